@@ -1,0 +1,169 @@
+//! Exact fractions.
+
+use std::cmp::Ordering;
+use std::{fmt, ops};
+
+use num_bigint::BigInt;
+use num_traits::{Float, One, Signed, Zero};
+
+use crate::{Error, Limit, Result, Rounding, big, float};
+
+/// A fraction in lowest terms, with a positive denominator. `Display` is Ruby's `to_s`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Rational {
+    numerator: BigInt,
+    denominator: BigInt,
+}
+
+impl Rational {
+    /// `Rational(numerator, denominator)`.
+    pub fn new(numerator: BigInt, denominator: BigInt) -> Result<Self> {
+        if denominator.is_zero() { Err(Error::ZeroDivision) } else { Ok(Self::reduced(numerator, denominator)) }
+    }
+
+    fn reduced(numerator: BigInt, denominator: BigInt) -> Self {
+        let common = big::gcd(&numerator, &denominator) * denominator.signum();
+        Self {
+            numerator: big::divide_exactly(numerator, &common),
+            denominator: big::divide_exactly(denominator, &common),
+        }
+    }
+
+    /// `Float#to_r`: the float's exact value.
+    pub fn from_f64(value: f64) -> Result<Self> {
+        if !value.is_finite() {
+            return Err(float::domain_error(value));
+        }
+        let (mantissa, exponent, sign) = Float::integer_decode(value);
+        let numerator = BigInt::from(mantissa) * sign;
+        Ok(Self::reduced(numerator << exponent.max(0), BigInt::ONE << (-exponent).max(0)))
+    }
+
+    /// The numerator, which carries the sign.
+    pub fn numerator(&self) -> &BigInt {
+        &self.numerator
+    }
+
+    /// The denominator, at least 1.
+    pub fn denominator(&self) -> &BigInt {
+        &self.denominator
+    }
+
+    /// Whether the denominator is 1.
+    pub fn is_whole(&self) -> bool {
+        self.denominator.is_one()
+    }
+
+    /// `Rational#to_f`.
+    pub fn to_f64(&self) -> f64 {
+        // Where the denominator is exact as a float, Ruby divides floats, and so may round twice.
+        let numerator = big::to_f64(&self.numerator);
+        if self.denominator.bits() <= f64::MANTISSA_DIGITS.into() && numerator.is_finite() {
+            numerator / big::to_f64(&self.denominator)
+        } else {
+            big::fdiv(&self.numerator, &self.denominator)
+        }
+    }
+
+    /// `self / other`.
+    pub fn checked_div(&self, other: &Self) -> Result<Self> {
+        Self::new(&self.numerator * &other.denominator, &self.denominator * &other.numerator)
+    }
+
+    /// `self.divmod(other)`.
+    pub fn divmod(&self, other: &Self) -> Result<(BigInt, Self)> {
+        let (quotient, rest) =
+            big::divmod(&(&self.numerator * &other.denominator), &(&other.numerator * &self.denominator))?;
+        Ok((quotient, Self::reduced(rest, &self.denominator * &other.denominator)))
+    }
+
+    /// `self ** exponent`.
+    pub fn pow(&self, exponent: &BigInt, limit: Limit) -> Result<Self> {
+        let (mut top, mut bottom) = (&self.numerator, &self.denominator);
+        if exponent.is_negative() {
+            std::mem::swap(&mut top, &mut bottom);
+        }
+        if bottom.is_zero() {
+            return Err(Error::ZeroDivision);
+        }
+        let (top, bottom) = (big::pow(top, exponent, limit)?, big::pow(bottom, exponent, limit)?);
+        Ok(Self { numerator: top * bottom.signum(), denominator: bottom.abs() })
+    }
+
+    /// Rounds to an integer.
+    pub fn round_whole(&self, mode: Rounding) -> BigInt {
+        mode.divide(&self.numerator, &self.denominator)
+    }
+
+    /// Rounds to a multiple of `10 ** -digits`.
+    pub fn round_digits(&self, digits: i32, mode: Rounding, limit: Limit) -> Result<Self> {
+        let scale = big::power_of_ten(digits, limit)?;
+        Ok(if digits >= 0 {
+            Self::reduced(mode.divide(&(&self.numerator * &scale), &self.denominator), scale)
+        } else {
+            Self::from(mode.divide(&self.numerator, &(&self.denominator * &scale)) * scale)
+        })
+    }
+
+    /// `self.abs`.
+    pub fn abs(&self) -> Self {
+        Self { numerator: self.numerator.abs(), denominator: self.denominator.clone() }
+    }
+}
+
+impl From<BigInt> for Rational {
+    fn from(numerator: BigInt) -> Self {
+        Self { numerator, denominator: BigInt::ONE }
+    }
+}
+
+impl ops::Neg for &Rational {
+    type Output = Rational;
+
+    fn neg(self) -> Rational {
+        Rational { numerator: -&self.numerator, denominator: self.denominator.clone() }
+    }
+}
+
+impl ops::Add for &Rational {
+    type Output = Rational;
+
+    fn add(self, other: Self) -> Rational {
+        let numerator = &self.numerator * &other.denominator + &other.numerator * &self.denominator;
+        Rational::reduced(numerator, &self.denominator * &other.denominator)
+    }
+}
+
+impl ops::Sub for &Rational {
+    type Output = Rational;
+
+    fn sub(self, other: Self) -> Rational {
+        self + &-other
+    }
+}
+
+impl ops::Mul for &Rational {
+    type Output = Rational;
+
+    fn mul(self, other: Self) -> Rational {
+        Rational::reduced(&self.numerator * &other.numerator, &self.denominator * &other.denominator)
+    }
+}
+
+impl Ord for Rational {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (&self.numerator * &other.denominator).cmp(&(&other.numerator * &self.denominator))
+    }
+}
+
+impl PartialOrd for Rational {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Rational {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.numerator, self.denominator)
+    }
+}
