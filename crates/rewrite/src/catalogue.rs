@@ -1,0 +1,76 @@
+//! The bundled modifiers. Each has a file in `modifiers/` with its description and examples, and the rule itself
+//! where that is not Rust. The files are read only on demand, so the default pipeline costs nothing to build.
+
+use std::sync::Arc;
+
+use crate::Modifier;
+use crate::config::build::rule_stage;
+use crate::config::{ConfigFile, RuleFile};
+use crate::pipeline::{Description, Stage};
+
+/// A modifier, or a set of rules, that `use` can name.
+pub struct Bundled {
+    name: &'static str,
+    toml: &'static str,
+    native: Option<fn() -> Arc<dyn Modifier>>,
+}
+
+/// How many of the first in the catalogue are on by default.
+const DEFAULTS: usize = 0;
+
+static CATALOGUE: &[Bundled] = &[];
+
+pub(crate) fn default_stages() -> impl Iterator<Item = Stage> {
+    CATALOGUE[..DEFAULTS].iter().flat_map(Bundled::stages)
+}
+
+impl Bundled {
+    /// All of them, the defaults first.
+    pub fn all() -> &'static [Self] {
+        CATALOGUE
+    }
+
+    /// The one with a name.
+    pub fn find(name: &str) -> Option<&'static Self> {
+        CATALOGUE.iter().find(|bundled| bundled.name == name)
+    }
+
+    /// Its name in `use`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Whether it runs when there is no `use`.
+    pub fn is_default(&self) -> bool {
+        CATALOGUE[..DEFAULTS].iter().any(|default| default.name == self.name)
+    }
+
+    /// Its file in `modifiers/`.
+    pub fn toml(&self) -> &'static str {
+        self.toml
+    }
+
+    /// What it does. The first line is a summary.
+    pub fn description(&self) -> String {
+        let (rules, _) = self.read();
+        rules.description.or_else(|| rules.rules.first()?.get_ref().description.clone()).unwrap_or_default()
+    }
+
+    /// The modifiers that it consists of, with their examples.
+    pub fn modifiers(&self) -> Vec<Description> {
+        self.stages().iter().map(Stage::describe).collect()
+    }
+
+    pub(crate) fn read(&self) -> (RuleFile, Arc<ConfigFile>) {
+        let file = ConfigFile { path: format!("modifiers/{}.toml", self.name).into(), text: self.toml.into() };
+        (file.parse().expect("bundled files are tested"), Arc::new(file))
+    }
+
+    pub(crate) fn stages(&self) -> Vec<Stage> {
+        if let Some(native) = self.native {
+            return vec![Stage { bundle: Some(self.name), ..Stage::new(native()) }];
+        }
+        let (RuleFile { rules, .. }, file) = self.read();
+        rules.iter().map(|rule| rule_stage(rule, &file, Some(self.name)).expect("bundled rules are tested")).collect()
+    }
+}
