@@ -1,0 +1,46 @@
+//! `vernacular check`: every error that loading would meet, with nothing written.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use vernacular_rewrite::{Check, Input, RunOptions};
+
+use super::Status;
+use crate::report::{Format, Outcome, Report};
+use crate::sources::{Source, Sources};
+use crate::{Error, Result, console, parallel};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files and folders [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub(super) fn run(args: &Args, config: Option<&Path>) -> Result<Status> {
+    let mut sources = Sources::new(&args.paths, config)?;
+    let listing = sources.ruby_files()?;
+    let shown = |file| sources.projects.shown(file);
+
+    let mut report = Report::new(args.format, Some(listing.files.len()));
+    report.unreadable(listing.errors);
+    parallel::for_each(
+        &listing.files,
+        |file| check(file, shown(&file.path)),
+        |file, result| report.file(shown(&file.path), result),
+    )?;
+    let tally = report.finish(|_| Some(format!("{} checked", console::count(listing.files.len(), "file"))))?;
+    Ok(if tally.failed > 0 { Status::Failure } else { Status::Success })
+}
+
+fn check(file: &Source, path: &Path) -> Result<Outcome> {
+    if let Some(project) = &file.project {
+        let bytes = fs::read(&file.path).map_err(Error::file("read", path))?;
+        let input = Input { bytes: &bytes, path, project_path: project.relative(&file.path) };
+        project.pipeline().run(input, RunOptions { check: Check::Always, ..RunOptions::default() })?;
+    }
+    Ok(Outcome::default())
+}

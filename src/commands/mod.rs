@@ -1,0 +1,82 @@
+//! The command line. Each command has a module with its `Args` and a `run`.
+//!
+//! Nothing is set up before the command is known, since the time to start counts on every run of a program.
+
+mod check;
+mod completions;
+mod init;
+mod modifiers;
+mod rewrite;
+mod test;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Parser;
+
+use crate::{Project, Projects, Result, console};
+
+/// Extend Ruby's syntax with sigils, type annotations and rules of your own.
+#[derive(Parser)]
+#[command(name = "vernacular", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Use this config, in place of the nearest vernacular.toml. Its folder is the project
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Rewrite files to plain Ruby, or apply a rule to them
+    Rewrite(rewrite::Args),
+    /// Report every error that loading the files would meet
+    Check(check::Args),
+    /// Run each modifier's examples
+    Test(test::Args),
+    /// Start a vernacular.toml
+    Init,
+    /// List the modifiers, or explain one
+    Modifiers(modifiers::Args),
+    /// Print a script that completes commands in a shell
+    Completions(completions::Args),
+}
+
+/// How a command ended, which is the process's exit status.
+#[derive(Clone, Copy)]
+enum Status {
+    Success = 0,
+    /// It found a file that would change, or an example that fails.
+    Found = 1,
+    /// There is an error in usage, a config or a source file.
+    Failure = 2,
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let Cli { command, config } = Cli::parse();
+    let config = config.as_deref();
+    let result = match command {
+        Command::Rewrite(args) => rewrite::run(&args, config),
+        Command::Check(args) => check::run(&args, config),
+        Command::Test(args) => test::run(&args, config),
+        Command::Init => init::run(config),
+        Command::Modifiers(args) => modifiers::run(&args, config),
+        Command::Completions(args) => completions::run(&args),
+    };
+    ExitCode::from(result.inspect_err(console::error).unwrap_or(Status::Failure) as u8)
+}
+
+/// The project around the working directory.
+fn current_project(config: Option<&Path>) -> Result<Arc<Project>> {
+    let mut projects = Projects::new(config)?;
+    let folder = projects.working_directory().to_owned();
+    projects.enter(&folder)
+}
+
+/// Code under a label, for showing examples: each line after the first is aligned with it.
+fn labelled(label: &str, code: &str) -> String {
+    format!("  {label:8}{}\n", code.trim_end_matches('\n').replace('\n', "\n          "))
+}
