@@ -9,12 +9,15 @@
 //!
 //! The VM reads a program as an [`Image`], which decodes and verifies each function when it is first needed.
 
+mod builder;
+mod disassemble;
 mod function;
 mod image;
 mod op;
 mod operand;
 mod verify;
 
+pub use builder::{FunctionBuilder, Mark, Position, ProgramBuilder, TooManyRegisters};
 pub use function::*;
 pub use image::{Header, Image, Program, Warning};
 pub use op::{Op, Operator, Singleton};
