@@ -70,6 +70,9 @@ impl<'a> Compiler<'a> {
         if let Some(reg) = self.register_of(node) {
             return reg;
         }
+        if let Some(inner) = unwrapped(node).filter(|inner| inner.as_parentheses_node().is_none()) {
+            return self.operand(&inner);
+        }
         let assigned = node.as_local_variable_write_node().map(|write| self.variable(write.name(), write.depth()));
         match assigned.and_then(|variable| variable.register()) {
             Some(reg) => {

@@ -15,6 +15,9 @@ use crate::{ErrorClass, Options, SyntaxError, lines::Lines};
 
 const PLAIN_FORMAT: c_int = 1;
 
+/// Laying out errors takes time in proportion to their number and to their lines, so past this only the first is told.
+const MOST_ERRORS_SHOWN: usize = 200;
+
 unsafe extern "C" {
     fn pm_parser_encoding_name(parser: *const pm_parser_t) -> *const c_char;
     fn pm_errors_format(parser: *const pm_parser_t, buffer: *mut c_void, format: c_int) -> pm_error_level_t;
@@ -41,7 +44,7 @@ pub(crate) fn parse<T>(
         unreachable!("Prism's root is a program")
     };
     let mut report = Report { parsed: &parsed, parser: *parser, lines: Lines::new(parsed.line_offsets(), options) };
-    report.check()?;
+    report.check(&options.path)?;
     let header = Header { encoding: report.encoding(), data_length: data_length(&parsed), warnings: report.warnings() };
     then(&tree, header, parsed.line_offsets())
 }
@@ -102,8 +105,13 @@ struct Report<'a> {
 }
 
 impl Report<'_> {
-    fn check(&mut self) -> Result<(), SyntaxError> {
+    fn check(&mut self, path: &str) -> Result<(), SyntaxError> {
         let Some(first) = self.parsed.errors().next() else { return Ok(()) };
+        let line = self.lines.at(first.location().start());
+        if self.parsed.errors().nth(MOST_ERRORS_SHOWN).is_some() {
+            let message = format!("{path}:{line}: syntax errors found\n{}", String::from_utf8_lossy(first.message()));
+            return Err(SyntaxError { class: ErrorClass::Syntax, line, message });
+        }
         // SAFETY: the parser is alive and has an error, as the formatter requires. Every message has text, so the
         // buffer's pointer is not null, and the text is copied before the buffer is freed.
         let (level, message) = unsafe {
@@ -119,7 +127,7 @@ impl Report<'_> {
             pm_error_level_t::PM_ERROR_LEVEL_LOAD => ErrorClass::Load,
             _ => ErrorClass::Syntax,
         };
-        Err(SyntaxError { class, line: self.lines.at(first.location().start()), message })
+        Err(SyntaxError { class, line, message })
     }
 
     fn encoding(&self) -> String {
