@@ -150,6 +150,15 @@ impl Report {
         errors.into_iter().for_each(|error| _ = self.file(Path::new(""), Err(error)));
     }
 
+    /// Whether no file has been reported.
+    pub fn is_empty(&self) -> bool {
+        self.done() == 0
+    }
+
+    fn done(&self) -> usize {
+        self.tally.changed + self.tally.unchanged + self.tally.failed
+    }
+
     /// Ends the report. In text, `summary` words its last line, to which the failures are added.
     pub fn finish(mut self, summary: impl FnOnce(Tally) -> Option<String>) -> Result<Tally> {
         if let Some(bar) = self.bar.take() {
@@ -193,7 +202,7 @@ impl Report {
             self.bar = Some(ProgressBar::new(total as u64).with_style(style));
         }
         if let Some(bar) = &self.bar {
-            bar.set_position((self.tally.changed + self.tally.unchanged + self.tally.failed) as u64);
+            bar.set_position(self.done() as u64);
         }
     }
 }

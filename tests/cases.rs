@@ -68,6 +68,9 @@ struct Case {
     shell: Option<String>,
     /// The mode that `shell` belongs to.
     mode: Option<Mode>,
+    /// Whether `shell` can only run as root. It is ignored for other users.
+    #[serde(default)]
+    as_root: bool,
 }
 
 #[derive(Debug)]
@@ -169,7 +172,8 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
         for (case, &mode) in file.case.iter().flat_map(|case| MODES.iter().map(move |mode| (case, mode))) {
             let (with_ruby, alone): (Vec<_>, Vec<_>) = case.checks(mode).into_iter().partition(needs_ruby);
             for (checks, label) in [(alone, ""), (with_ruby, ", with CRuby 4.0")] {
-                let ignored = ruby.is_none() && checks.iter().any(needs_ruby);
+                let ignored = (ruby.is_none() && checks.iter().any(needs_ruby))
+                    || (case.as_root && !rustix::process::geteuid().is_root());
                 let name = format!("{topic}: {} ({mode:?}{label})", case.name);
                 let (case, ruby) = (case.clone(), ruby.clone());
                 if !checks.is_empty() {

@@ -3,13 +3,17 @@
 //! The copy must run as the original would, so it includes the files that Git ignores. Nothing is ever written
 //! through a symbolic link in the copy, since that could lead back to the sources.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::project::future_real_path;
 use crate::sources::{Listing, Source, Sources, folder_of, walker};
 use crate::{Error, Result, atomic, is_ruby_file};
+
+/// Marks a copy that lies among its sources, where it could not otherwise be told from a folder of them.
+const MARKER: &str = ".vernacular-copy";
 
 pub struct Destination {
     /// The real path of the copy.
@@ -65,12 +69,33 @@ impl Destination {
         }
         self.folders.sort();
         listing.sort();
+
+        if self.is_among_sources() && !self.root.join(MARKER).exists() {
+            let mut copies =
+                listing.files.iter().map(|file| &file.path).chain(&self.links).map(|path| self.place(path));
+            if let Some(taken) = copies.find(|copy| copy.symlink_metadata().is_ok()) {
+                let taken = sources.projects.shown(&taken).display();
+                return Err(Error::other(format!(
+                    "{taken} is not from an earlier copy; remove it, or choose another folder"
+                )));
+            }
+        }
         Ok(listing)
+    }
+
+    fn is_among_sources(&self) -> bool {
+        self.named.iter().any(|path| self.root.starts_with(path))
     }
 
     /// Makes the folders and the links.
     pub fn lay_out(&self) -> Result<()> {
         fs::create_dir_all(&self.root).map_err(Error::file("create", &self.root))?;
+        if self.is_among_sources() {
+            let marker = self.root.join(MARKER);
+            let note = "`vernacular rewrite --out-dir` made this folder, and overwrites what is in it.\n";
+            atomic::create(&marker, note.as_bytes(), Permissions::from_mode(0o644))
+                .map_err(Error::file("create", &marker))?;
+        }
         for folder in self.folders.iter().map(|folder| self.place(folder)) {
             let unlinked = if folder.is_symlink() { fs::remove_file(&folder) } else { Ok(()) };
             unlinked.and_then(|()| fs::create_dir_all(&folder)).map_err(Error::file("create", &folder))?;

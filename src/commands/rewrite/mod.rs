@@ -111,6 +111,10 @@ impl<'a> Run<'a> {
             if stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         parallel::for_each(&listing.files, |file| self.process(file), consume)?;
+        // A pass that only copied other files says nothing, or a log among the sources would set off pass after pass.
+        if self.args.watch && report.is_empty() {
+            return Ok(Status::Success);
+        }
         report.finish(|tally| self.summary(tally)).map(|tally| self.status(tally))
     }
 
