@@ -1,0 +1,1 @@
+//! Fibers, threads and their scheduler.

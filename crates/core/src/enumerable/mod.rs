@@ -1,0 +1,1 @@
+//! What `Enumerable` and `Enumerator` need from Rust.

@@ -1,0 +1,1 @@
+//! `Process`, signals and the environment.

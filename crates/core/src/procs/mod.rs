@@ -1,0 +1,1 @@
+//! `Proc`, `Method` and `Binding`.

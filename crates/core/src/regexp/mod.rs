@@ -1,0 +1,1 @@
+//! `Regexp` and `MatchData`.

@@ -1,0 +1,23 @@
+//! A complete VM: the core library and the bundled ones, in Rust and in Ruby.
+
+use vernacular_bytecode::Image;
+use vernacular_stdlib as _;
+use vernacular_vm::{Result, Vm};
+
+/// Compiled Ruby files by name, in order.
+type Images = &'static [(&'static str, &'static [u8])];
+
+static CORE: Images = include!(concat!(env!("OUT_DIR"), "/core.rs"));
+/// The bundled libraries, by the names that they are required with.
+pub static LIBRARIES: Images = include!(concat!(env!("OUT_DIR"), "/lib.rs"));
+
+/// Defines the core library. Call it inside [`Vm::enter`].
+pub fn boot(vm: &Vm) -> Result<()> {
+    vm.install(|module| module.starts_with("vernacular_core") || module == "vernacular_stdlib")?;
+    for &(name, bytes) in CORE {
+        let image = Image::open(bytes).map_err(|invalid| vm.runtime_error(invalid.to_string()))?;
+        vm.run_file(vm.new_source(image, vm.string(format!("<internal:{name}>")), None, true))?;
+    }
+    vm.finish_booting();
+    Ok(())
+}

@@ -1,0 +1,12 @@
+//! Ruby's bundled libraries: the parts that are written in Rust. Each module is one library, and is installed when
+//! that library's Ruby file calls `Primitive.install_library` with its name.
+
+use vernacular_core::prelude::*;
+
+/// Defines the builtins of one of this crate's modules.
+#[primitive]
+fn install_library(vm: &Vm, name: Str) -> Result<()> {
+    vm.install(|module| {
+        module.strip_prefix("vernacular_stdlib::").and_then(|path| path.split("::").next()) == Some(&name.lossy())
+    })
+}

@@ -1,0 +1,219 @@
+//! Linking: decoding a function, turning its names into symbols, and giving its instructions their caches.
+
+use std::cell::Cell;
+
+use vernacular_bytecode::{
+    BlockArg, CallInfo, CallKind, FunctionKind, Invalid, Keywords, Literal, Op, Outer, Verified,
+};
+use vernacular_numeric::{BigInt, Sign};
+
+use super::site::{CallSite, ConstantSite, SiteKeywords, VariableSite};
+use crate::{Code, Result, Symbol, Trace, Tracer, Value, Vm};
+
+/// An instruction, as the interpreter runs it.
+#[repr(C)]
+pub struct Instruction {
+    /// What it does.
+    pub op: Op,
+    /// Its place in whichever table of sites suits it, or its global's symbol.
+    slot: u32,
+    /// What it has met: see [`Seen`](super::site::Seen).
+    pub seen: Cell<u16>,
+}
+
+impl Instruction {
+    /// Adds to what it has met.
+    #[inline(always)]
+    pub fn note(&self, bits: u16) {
+        self.seen.set(self.seen.get() | bits);
+    }
+
+    /// Whether it has met any of these.
+    #[inline(always)]
+    pub fn has_seen(&self, bits: u16) -> bool {
+        self.seen.get() & bits != 0
+    }
+
+    /// The name of the global or method that it is about.
+    pub fn symbol(&self) -> Symbol {
+        Symbol(self.slot)
+    }
+}
+
+/// The decoded form of a [`Code`].
+pub struct Linked {
+    /// The instructions, as in `function`.
+    pub instructions: Box<[Instruction]>,
+    /// The literals' values.
+    pub literals: Box<[Value]>,
+    /// Each is unset until it is filled.
+    pub once: Box<[Cell<Value>]>,
+    /// The names of the keyword parameters.
+    pub keywords: Box<[Symbol]>,
+    /// The function.
+    pub function: Verified,
+    calls: Box<[CallSite]>,
+    variables: Box<[VariableSite]>,
+    constants: Box<[ConstantSite]>,
+    pub(super) children: Box<[Cell<Option<Code>>]>,
+}
+
+impl Linked {
+    /// The site of a `Call`, `Binary`, `SetIndex` or `ToString`.
+    #[inline(always)]
+    pub fn call(&self, instruction: &Instruction) -> &CallSite {
+        &self.calls[instruction.slot as usize]
+    }
+
+    /// The site of a `GetIvar` or `SetIvar`.
+    #[inline(always)]
+    pub fn variable(&self, instruction: &Instruction) -> &VariableSite {
+        &self.variables[instruction.slot as usize]
+    }
+
+    /// The site of a `GetConst` or `GetConstIn`.
+    #[inline(always)]
+    pub fn constant(&self, instruction: &Instruction) -> &ConstantSite {
+        &self.constants[instruction.slot as usize]
+    }
+
+    /// The index of one of the instructions.
+    #[inline(always)]
+    pub fn pc_of(&self, instruction: *const Instruction) -> usize {
+        (instruction as usize - self.instructions.as_ptr() as usize) / size_of::<Instruction>()
+    }
+
+    pub(super) fn forget_scope(&self) {
+        self.calls.iter().for_each(CallSite::forget_methods);
+        self.children.iter().for_each(|child| child.set(None));
+    }
+}
+
+impl Trace for Linked {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit(&self.literals[..]);
+        tracer.visit(&self.once[..]);
+        tracer.visit(&self.calls[..]);
+        tracer.visit(&self.children[..]);
+        self.constants.iter().for_each(|site| tracer.visit(&(site.base.get(), site.value.get())));
+    }
+}
+
+fn add<T>(table: &mut Vec<T>, site: T) -> u32 {
+    table.push(site);
+    table.len() as u32 - 1
+}
+
+impl Vm {
+    /// Decodes and verifies code, unless that has been done.
+    #[inline]
+    pub fn link<'a>(&self, code: Code) -> Result<&'a Linked> {
+        if !code.is_linked() {
+            self.link_now(code)?;
+        }
+        Ok(code.linked())
+    }
+
+    #[cold]
+    fn link_now(&self, code: Code) -> Result<()> {
+        let function = code.source.image.function(code.id).and_then(|function| check_nesting(code, function));
+        let function = function.map_err(|invalid| self.invalid_bytecode(&code.source, invalid))?;
+        let symbol = |name| code.source.symbol(self, name);
+        let (mut calls, mut variables, mut constants) = (Vec::new(), Vec::new(), Vec::new());
+        let mut instructions = Vec::with_capacity(function.ops.len());
+        for &op in &function.ops {
+            let mut call = |kind, name, count| add(&mut calls, CallSite::new(code, kind, self.symbol(name), count));
+            let slot = match op {
+                Op::Binary { operator: operator @ vernacular_bytecode::Operator::Case, .. } => {
+                    call(CallKind::Private, operator.text(), 1)
+                }
+                Op::Binary { operator, .. } => call(CallKind::Public, operator.text(), 1),
+                Op::SetIndex { .. } => call(CallKind::Public, "[]=", 2),
+                Op::ToString { .. } => call(CallKind::Private, "to_s", 0),
+                Op::Call { call, .. } => add(&mut calls, self.call_site(code, &function.calls[call.index()])?),
+                Op::GetIvar { name, .. } | Op::SetIvar { name, .. } => {
+                    add(&mut variables, VariableSite::new(symbol(name)?))
+                }
+                Op::GetConst { name, .. } | Op::GetConstIn { name, .. } => {
+                    add(&mut constants, ConstantSite::new(symbol(name)?))
+                }
+                Op::GetGlobal { name, .. }
+                | Op::SetGlobal { name, .. }
+                | Op::DefineMethod { name, .. }
+                | Op::DefineSingletonMethod { name, .. } => symbol(name)?.0,
+                _ => 0,
+            };
+            instructions.push(Instruction { op, slot, seen: Cell::new(0) });
+        }
+
+        let params = &function.params;
+        let is_plain = params.passed() == params.required as usize && !(params.spreads && params.required == 1);
+        let plain_arity = if is_plain && !params.refuses_keywords { params.required as usize } else { usize::MAX };
+        self.heap.account(64 * instructions.len());
+        let linked = Linked {
+            instructions: instructions.into(),
+            literals: function.literals.iter().map(|literal| self.literal(code, literal)).collect::<Result<_>>()?,
+            once: vec![Cell::new(Value::UNSET); function.once_slots as usize].into(),
+            keywords: params.keywords.iter().map(|keyword| symbol(keyword.name)).collect::<Result<_>>()?,
+            calls: calls.into(),
+            variables: variables.into(),
+            constants: constants.into(),
+            children: vec![Cell::new(None); function.children.len()].into(),
+            function,
+        };
+        code.body.set(crate::exec::entry::interpreter_for(linked.function.registers as usize));
+        code.plain_arity.set(plain_arity);
+        code.edit().linked = Box::new(linked).into();
+        Ok(())
+    }
+
+    fn call_site(&self, code: Code, call: &CallInfo) -> Result<CallSite> {
+        let symbol = |&name| code.source.symbol(self, name);
+        let keywords = match &call.keywords {
+            Keywords::None => SiteKeywords::None,
+            Keywords::Named(names) => SiteKeywords::Named(names.iter().map(symbol).collect::<Result<_>>()?),
+            Keywords::Splat => SiteKeywords::Splat,
+        };
+        let is_plain = !call.splat && call.keywords == Keywords::None;
+        let site = CallSite::new(code, call.kind, symbol(&call.name)?, call.positional);
+        Ok(CallSite { is_plain, splat: call.splat, keywords, block: call.block, ..site })
+    }
+
+    fn literal(&self, code: Code, literal: &Literal) -> Result {
+        Ok(match literal {
+            Literal::Integer { negative, digits } => {
+                self.big_integer(BigInt::from_slice(if *negative { Sign::Minus } else { Sign::Plus }, digits))
+            }
+            &Literal::Float(number) => self.float(number),
+            &Literal::Symbol(name) => code.source.symbol(self, name)?.value(),
+            Literal::String(text) => {
+                let string = self.unique_string(&text.bytes, code.source.text_encoding(text.encoding));
+                string.code_range();
+                string.value()
+            }
+        })
+    }
+}
+
+/// Checks what a function asks of the functions around it.
+fn check_nesting(code: Code, function: Verified) -> std::result::Result<Verified, Invalid> {
+    if function.kind != code.kind {
+        return Err(Invalid::new(format!("a {:?} is used as a {:?}", function.kind, code.kind)));
+    }
+    let at_depth = |local: Outer| match local.depth {
+        0 => Some(&function),
+        depth => code.nesting().nth(depth as usize).map(|outer| &outer.linked().function),
+    };
+    let is_local =
+        |local: Outer| at_depth(local).is_some_and(|outer| (1..=outer.locals.len()).contains(&local.reg.index()));
+    let is_block = |local: Outer| at_depth(local).is_some_and(|outer| outer.params.block_register() == Some(local.reg));
+    let ops_hold = function.ops.iter().all(|op| match *op {
+        Op::GetOuter { local, .. } | Op::SetOuter { local, .. } => is_local(local),
+        Op::GetBlockParam { local, .. } => is_block(local),
+        Op::Break { .. } => function.kind == FunctionKind::Block,
+        _ => true,
+    });
+    let calls_hold =
+        function.calls.iter().all(|call| !matches!(call.block, BlockArg::Param(local) if !is_block(local)));
+    if ops_hold && calls_hold { Ok(function) } else { Err(Invalid::new("it reaches for a local that is not there")) }
+}

@@ -1,0 +1,187 @@
+//! Contexts: native stacks, on which fibers and threads are built.
+//!
+//! Any context can switch to any other. Underneath, the root context resumes each of the others as a coroutine, and
+//! they switch by suspending with the name of the next.
+#![allow(unsafe_code)]
+
+use std::cell::{Cell, RefCell};
+
+use corosensei::{
+    Coroutine, CoroutineResult, Yielder,
+    stack::{DefaultStack, Stack},
+};
+
+use super::frame::{Frame, Place};
+use crate::{Backtrace, Gc, Native, Result, Tracer, Value, Vm, heap::with_registers_spilled};
+
+/// Unoptimised Rust has much larger frames.
+const SCALE: usize = if cfg!(debug_assertions) { 4 } else { 1 };
+const ROOT_STACK: usize = SCALE * (8 << 20);
+const FIBER_STACK: usize = SCALE * (2 << 20);
+/// Left for builtins that do not check, for raising the error, and for rebuilding inlined frames.
+const RESERVE: usize = SCALE * (256 << 10);
+/// How many finished stacks are kept for reuse.
+const SPARE_STACKS: usize = 32;
+/// What a stack counts for toward a collection, so that abandoned fibers are found before mappings run out.
+const STACK_WEIGHT: usize = 16 << 10;
+
+/// A stack that Ruby code runs on.
+pub type Context = Gc<ContextData>;
+
+/// The inside of a [`Context`].
+pub struct ContextData {
+    coroutine: Option<Box<Coroutine<(), Context, Context, DefaultStack>>>,
+    yielder: *const Yielder<(), Context>,
+    base: usize,
+    limit: usize,
+    /// Where the stack ends while it is suspended, and otherwise zero.
+    top: usize,
+    frame: *const Frame,
+    error: Value,
+    /// The fiber that this is.
+    pub owner: Value,
+}
+
+impl Native for ContextData {
+    const NAME: &'static str = "context";
+
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit(&(self.error, self.owner));
+        if self.top != 0 {
+            // SAFETY: the stack is suspended there, with that frame innermost.
+            unsafe { trace_stack(tracer, self.top, self.base, self.frame) };
+        }
+    }
+}
+
+impl Drop for ContextData {
+    fn drop(&mut self) {
+        if let Some(coroutine) = &mut self.coroutine {
+            // SAFETY: nothing will run on this stack again, or refer to it. Rust values on it leak.
+            unsafe { coroutine.force_reset() };
+        }
+    }
+}
+
+/// # Safety
+/// The addresses bound the live part of a stack, whose innermost frame is `frame`.
+unsafe fn trace_stack(tracer: &mut Tracer, top: usize, base: usize, frame: *const Frame) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        tracer.scan_stack(top, base);
+        for frame in Frame::chain(frame) {
+            if let Place::Compiled(site) = frame.place() {
+                tracer.visit(&site.unit);
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Contexts {
+    root: Cell<Option<Context>>,
+    running: Cell<Option<Context>>,
+    spare_stacks: RefCell<Vec<DefaultStack>>,
+}
+
+impl Vm {
+    fn context_on(&self, stack: &DefaultStack, owner: Value) -> Context {
+        let (base, limit) = (stack.base().get(), stack.limit().get() + RESERVE);
+        let (yielder, frame) = (std::ptr::null(), std::ptr::null());
+        self.hidden(ContextData { coroutine: None, yielder, base, limit, top: 0, frame, error: Value::NIL, owner })
+    }
+
+    /// Runs `action` on the root stack. Ruby code runs only inside this, and only values that it holds are kept alive.
+    pub fn enter<T>(&self, action: impl FnOnce() -> T) -> std::io::Result<T> {
+        if self.contexts.running.get().is_some() {
+            return Ok(action());
+        }
+        let stack = DefaultStack::new(ROOT_STACK)?;
+        let root = self.context_on(&stack, self.contexts.root.get().map_or(Value::NIL, |earlier| earlier.owner));
+        self.contexts.root.set(Some(root));
+        self.activate(root);
+        let result = corosensei::on_stack(stack, action);
+        self.contexts.running.set(None);
+        self.set_stack_limit(0);
+        Ok(result)
+    }
+
+    /// The context that is running.
+    pub fn context(&self) -> Context {
+        self.contexts.running.get().expect("Ruby code runs inside `Vm::enter`")
+    }
+
+    /// A context that will call `body` with `owner`, and then switch for good to the context that it returns.
+    pub fn new_context(&self, owner: Value, body: fn(&Vm, Value) -> Context) -> Result<Context> {
+        let spare = self.contexts.spare_stacks.borrow_mut().pop();
+        let stack = spare.map_or_else(|| DefaultStack::new(FIBER_STACK), Ok);
+        let stack =
+            stack.map_err(|error| self.error(self.classes.fiber_error, format!("can't allocate a stack: {error}")))?;
+        self.heap.account(STACK_WEIGHT);
+        let (context, vm) = (self.context_on(&stack, owner), std::ptr::from_ref(self));
+        context.edit().coroutine = Some(Box::new(Coroutine::with_stack(stack, move |yielder, ()| {
+            context.edit().yielder = yielder;
+            // SAFETY: only this VM resumes the coroutine.
+            body(unsafe { &*vm }, context.owner)
+        })));
+        Ok(context)
+    }
+
+    /// Suspends the running context and runs another, which has not finished. It returns when some context switches
+    /// back. Each has its own `$!`.
+    pub fn switch_to(&self, target: Context) {
+        let from = self.context();
+        with_registers_spilled(|top| {
+            let saved = from.edit();
+            (saved.top, saved.frame, saved.error) = (top, self.frame.get(), self.error.get());
+            // SAFETY: a coroutine's yielder lives as long as its stack.
+            match unsafe { from.yielder.as_ref() } {
+                Some(yielder) => yielder.suspend(target),
+                None => self.resume_until(from, target),
+            }
+        });
+        self.activate(from);
+    }
+
+    fn resume_until(&self, root: Context, mut next: Context) {
+        while next != root {
+            self.activate(next);
+            let coroutine = next.edit().coroutine.as_mut().expect("a finished context is not switched to");
+            next = match coroutine.resume(()) {
+                CoroutineResult::Yield(target) => target,
+                CoroutineResult::Return(target) => {
+                    let mut spare = self.contexts.spare_stacks.borrow_mut();
+                    let finished = next.edit().coroutine.take().filter(|_| spare.len() < SPARE_STACKS);
+                    spare.extend(finished.map(|coroutine| coroutine.into_stack()));
+                    target
+                }
+            };
+        }
+    }
+
+    fn activate(&self, context: Context) {
+        context.edit().top = 0;
+        self.contexts.running.set(Some(context));
+        self.frame.set(context.frame);
+        self.error.set(context.error);
+        self.set_stack_limit(context.limit);
+    }
+
+    /// The backtrace of any context.
+    pub fn backtrace_of(&self, context: Context) -> Gc<Backtrace> {
+        if context == self.context() {
+            return self.backtrace();
+        }
+        // SAFETY: a suspended stack stays as it is.
+        self.backtrace_from(
+            unsafe { Frame::chain(if context.top == 0 { std::ptr::null() } else { context.frame }) },
+            None,
+        )
+    }
+
+    pub(crate) fn trace_running_context(&self, top: usize, tracer: &mut Tracer) {
+        tracer.visit(&(self.contexts.root.get(), self.context()));
+        // SAFETY: `top` is on the running stack.
+        unsafe { trace_stack(tracer, top, self.context().base, self.frame.get()) };
+    }
+}

@@ -1,0 +1,89 @@
+//! Cells too big for a page. Each is an allocation of its own.
+
+use std::{alloc::Layout, collections::BTreeSet};
+
+use super::{Cell, Heap};
+
+/// Sits just before a large cell.
+#[repr(C)]
+pub(super) struct LargeHeader {
+    pub heap: Heap,
+    pub size: usize,
+    pub marked: bool,
+}
+
+impl LargeHeader {
+    #[inline(always)]
+    pub fn of<'a>(cell: Cell) -> &'a mut LargeHeader {
+        // SAFETY: callers have seen the cell's LARGE flag, so `allocate` put a header there.
+        unsafe { &mut *cell.cast::<LargeHeader>().sub(1) }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct LargeCells {
+    addresses: BTreeSet<usize>,
+    young: Vec<Cell>,
+    pub old_bytes: usize,
+}
+
+fn layout(size: usize) -> Layout {
+    Layout::from_size_align(size_of::<LargeHeader>() + size, 8).expect("sizes are checked before they are allocated")
+}
+
+impl LargeCells {
+    pub fn allocate(&mut self, heap: Heap, size: usize) -> Cell {
+        // SAFETY: the layout has room for the header and the cell.
+        let cell = unsafe {
+            let header = std::alloc::alloc(layout(size)).cast::<LargeHeader>();
+            if header.is_null() {
+                std::alloc::handle_alloc_error(layout(size));
+            }
+            header.write(LargeHeader { heap, size, marked: false });
+            Cell::at(header.add(1) as usize)
+        };
+        self.addresses.insert(cell.address());
+        self.young.push(cell);
+        cell
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        // SAFETY: the set holds only live cells.
+        self.addresses.iter().map(|&address| unsafe { Cell::at(address) })
+    }
+
+    /// The cell that an arbitrary word points into.
+    pub fn cell_at(&self, address: usize) -> Option<Cell> {
+        // SAFETY: as in `cells`.
+        let cell = unsafe { Cell::at(*self.addresses.range(..=address).next_back()?) };
+        (address < cell.address() + LargeHeader::of(cell).size).then_some(cell)
+    }
+
+    /// Makes every cell young and unmarked.
+    pub fn clear_marks(&mut self) {
+        self.young = self.cells().collect();
+        self.young.iter().for_each(|&cell| LargeHeader::of(cell).marked = false);
+        self.old_bytes = 0;
+    }
+
+    pub fn sweep(&mut self) {
+        for cell in self.young.drain(..) {
+            let header = LargeHeader::of(cell);
+            if header.marked {
+                self.old_bytes += header.size;
+            } else {
+                self.addresses.remove(&cell.address());
+                let layout = layout(header.size);
+                // SAFETY: `allocate` made it with this layout, and nothing reaches it.
+                unsafe { std::alloc::dealloc(std::ptr::from_mut(header).cast(), layout) };
+            }
+        }
+    }
+}
+
+impl Drop for LargeCells {
+    fn drop(&mut self) {
+        self.clear_marks();
+        self.sweep();
+    }
+}

@@ -1,0 +1,203 @@
+//! Marking: finding every cell that can still be reached.
+
+use super::{Buffer, Cell, Flags, Heap, Kind, gc::vtable, large::LargeHeader, page::Page};
+use crate::{Array, Env, Str, Value, object::variables};
+
+/// Something that holds values.
+pub trait Trace {
+    /// Visits each of them.
+    fn trace(&self, tracer: &mut Tracer);
+}
+
+/// A collection in progress.
+pub struct Tracer {
+    heap: Heap,
+    full: bool,
+    /// Marked cells whose contents have not been visited.
+    pending: Vec<Cell>,
+    current: Option<Cell>,
+    /// Cells that may be written without a barrier, and so are scanned again next time.
+    pub(super) unwatched: Vec<Cell>,
+    pub(super) weak: Vec<Cell>,
+}
+
+impl Tracer {
+    pub(super) fn new(heap: Heap, full: bool, remembered: Vec<Cell>) -> Tracer {
+        Tracer { heap, full, pending: remembered, current: None, unwatched: Vec::new(), weak: Vec::new() }
+    }
+
+    /// Keeps alive all that `holder` holds.
+    #[inline(always)]
+    pub fn visit(&mut self, holder: &(impl Trace + ?Sized)) {
+        holder.trace(self);
+    }
+
+    /// Keeps alive all that each item holds.
+    pub fn visit_all<'a, T: Trace + 'a>(&mut self, items: impl IntoIterator<Item = &'a T>) {
+        items.into_iter().for_each(|item| item.trace(self));
+    }
+
+    /// Asks that the object being traced be told of the dead, after this and every later collection.
+    pub fn holds_weakly(&mut self) {
+        self.weak.extend(self.current);
+        self.scan_again();
+    }
+
+    /// Has the cell being traced scanned by the next collection too, written or not.
+    pub(crate) fn scan_again(&mut self) {
+        self.unwatched.extend(self.current);
+    }
+
+    #[inline(always)]
+    fn set_mark(cell: Cell) -> bool {
+        if cell.has(Flags::LARGE) {
+            !std::mem::replace(&mut LargeHeader::of(cell).marked, true)
+        } else {
+            Page::containing(cell.address()).mark(cell)
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn mark(&mut self, cell: Cell) {
+        if Tracer::set_mark(cell) {
+            self.pending.push(cell);
+        }
+    }
+
+    /// Marks whatever the words from `low` up to `high` might point into.
+    ///
+    /// # Safety
+    /// The range is readable: it is part of a stack.
+    pub(crate) unsafe fn scan_stack(&mut self, low: usize, high: usize) {
+        let space = self.heap.space();
+        for slot in (low..high).step_by(8) {
+            // SAFETY: the caller's promise. The read is volatile as Rust may think the slot uninitialised.
+            let word = unsafe { (slot as *const usize).read_volatile() };
+            let found = match space.chunks.page_at(word) {
+                Some(page) => page.live_cell_at(word, self.full),
+                None if word > u32::MAX as usize => space.large.cell_at(word),
+                None => None,
+            };
+            if let Some(cell) = found {
+                self.mark(cell);
+            }
+        }
+    }
+
+    pub(super) fn drain(&mut self) {
+        while let Some(cell) = self.pending.pop() {
+            self.scan(cell);
+        }
+    }
+
+    #[inline(always)]
+    fn scan(&mut self, cell: Cell) {
+        cell.set(Flags::WATCHED);
+        match cell.kind() {
+            Kind::Buffer | Kind::StackEnv => return,
+            Kind::Env => {
+                self.current = Some(cell);
+                return Env::trace_contents(cell, self);
+            }
+            Kind::Array => Array::trace_contents(cell, self),
+            Kind::String => Str::trace_contents(cell, self),
+            Kind::Float => {}
+            Kind::Object => variables::trace(cell, self),
+            Kind::Native | Kind::Hash | Kind::Class | Kind::Proc | Kind::Range | Kind::Bignum => {
+                self.current = Some(cell);
+                variables::trace(cell, self);
+                // SAFETY: the vtable is this cell's.
+                unsafe { (vtable(cell).trace)(cell, self) };
+            }
+        }
+        self.visit(&cell.class());
+        if cell.has(Flags::SIDE_VARIABLES) {
+            self.visit(&self.heap.space().side_variables.get(&cell).copied());
+        }
+    }
+}
+
+/// Calls `action` with an address on the stack, above which lies every value that the callers hold.
+#[inline(never)]
+pub(crate) fn with_registers_spilled<T>(action: impl FnOnce(usize) -> T) -> T {
+    let mut saved = [0_usize; 20];
+    // SAFETY: only stores the callee-saved registers into `saved`, which has room for them.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!(
+            "mov [rax], rbx", "mov [rax + 8], rbp", "mov [rax + 16], r12",
+            "mov [rax + 24], r13", "mov [rax + 32], r14", "mov [rax + 40], r15",
+            in("rax") saved.as_mut_ptr(), options(nostack, preserves_flags),
+        );
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!(
+            "stp x19, x20, [x0]", "stp x21, x22, [x0, 16]", "stp x23, x24, [x0, 32]",
+            "stp x25, x26, [x0, 48]", "stp x27, x28, [x0, 64]", "str x29, [x0, 80]",
+            in("x0") saved.as_mut_ptr(), options(nostack, preserves_flags),
+        );
+    }
+    let result = action(saved.as_ptr() as usize);
+    std::hint::black_box(&saved);
+    result
+}
+
+impl Trace for Value {
+    #[inline(always)]
+    fn trace(&self, tracer: &mut Tracer) {
+        if let Some(cell) = self.cell() {
+            tracer.mark(cell);
+        }
+    }
+}
+
+impl Trace for Buffer {
+    #[inline(always)]
+    fn trace(&self, _: &mut Tracer) {
+        Tracer::set_mark(self.0);
+    }
+}
+
+impl<T: Trace> Trace for Option<T> {
+    #[inline(always)]
+    fn trace(&self, tracer: &mut Tracer) {
+        if let Some(holder) = self {
+            holder.trace(tracer);
+        }
+    }
+}
+
+impl<T: Trace> Trace for [T] {
+    #[inline(always)]
+    fn trace(&self, tracer: &mut Tracer) {
+        for holder in self {
+            holder.trace(tracer);
+        }
+    }
+}
+
+impl<T: Trace> Trace for Vec<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        self[..].trace(tracer);
+    }
+}
+
+impl<A: Trace, B: Trace> Trace for (A, B) {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.trace(tracer);
+        self.1.trace(tracer);
+    }
+}
+
+impl<T: Trace + Copy> Trace for std::cell::Cell<T> {
+    #[inline]
+    fn trace(&self, tracer: &mut Tracer) {
+        self.get().trace(tracer);
+    }
+}
+
+impl<T: Trace> Trace for std::cell::RefCell<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        // SAFETY: a borrower further up the stack is not running during a collection.
+        unsafe { &*self.as_ptr() }.trace(tracer);
+    }
+}

@@ -1,0 +1,12 @@
+//! The layouts of the objects that the VM itself must understand.
+
+pub mod array;
+pub mod encoding;
+pub mod hash;
+pub mod number;
+pub mod procs;
+pub mod range;
+pub mod shape;
+pub mod string;
+pub mod symbol;
+pub mod variables;

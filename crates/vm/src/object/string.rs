@@ -1,0 +1,387 @@
+//! Strings: bytes, an encoding, and a cached [`CodeRange`].
+//!
+//! A short string keeps its bytes in its own cell. A longer one points into a buffer, which copies and substrings
+//! share until one of them changes a byte that another can see.
+#![allow(unsafe_code)]
+
+use std::{borrow::Cow, ops::Range};
+
+use crate::{
+    Class, CodeRange, Encoding, Result, Trace, Tracer, Value, Vm,
+    heap::{Buffer, Cell, Flags, Header, Heap, Kind},
+};
+
+/// How a string's cell is laid out. The header's `extra` is the encoding, then the code range or zero.
+#[repr(C)]
+pub struct StringLayout {
+    header: Header,
+    class: Class,
+    /// The first byte.
+    pub bytes: *mut u8,
+    /// How many there are.
+    pub length: u32,
+    /// How many this string may fill from `bytes` on.
+    pub capacity: u32,
+    /// The first inline bytes, or else the buffer.
+    buffer: std::mem::MaybeUninit<Buffer>,
+}
+
+const INLINE: usize = std::mem::offset_of!(StringLayout, buffer);
+const MAX_INLINE: usize = 96;
+
+/// A Ruby string. Nothing here checks whether it is frozen, or that a length is within [`Str::MAX_LENGTH`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Str(Cell);
+
+impl Str {
+    /// The most bytes that a string can have.
+    pub const MAX_LENGTH: usize = u32::MAX as usize - 64;
+
+    #[inline]
+    fn new(heap: Heap, class: Class, capacity: usize, encoding: Encoding) -> Str {
+        let size = Heap::cell_size(INLINE + if capacity <= MAX_INLINE { capacity.max(16) } else { 8 });
+        let string = Str(heap.allocate(size, Header { extra: encoding.0.into(), ..Header::of(Kind::String) }));
+        let layout = string.0.cast::<StringLayout>();
+        // SAFETY: the cell is at least as big as the layout.
+        unsafe {
+            (&raw mut (*layout).class).write(class);
+            (&raw mut (*layout).bytes).write(string.inline_bytes());
+            (&raw mut (*layout).length).write(0);
+            (&raw mut (*layout).capacity).write((size - INLINE) as u32);
+        }
+        if capacity > MAX_INLINE {
+            string.relocate(capacity);
+        }
+        string
+    }
+
+    #[inline(always)]
+    fn layout<'a>(self) -> &'a mut StringLayout {
+        // SAFETY: the cell is a string, and no such reference is kept across a call.
+        unsafe { &mut *self.0.cast() }
+    }
+
+    #[inline(always)]
+    fn inline_bytes(self) -> *mut u8 {
+        (self.0.address() + INLINE) as *mut u8
+    }
+
+    #[inline(always)]
+    fn buffer(self) -> Option<Buffer> {
+        // SAFETY: the field is written whenever the bytes stop being inline.
+        (self.layout().bytes != self.inline_bytes()).then(|| unsafe { self.layout().buffer.assume_init() })
+    }
+
+    /// Moves the bytes to a buffer of this string's own.
+    #[cold]
+    fn relocate(self, capacity: usize) {
+        let (buffer, layout) = (self.0.heap().buffer(capacity), self.layout());
+        // SAFETY: the buffer is new, and callers ask for at least the length.
+        unsafe { buffer.contents::<u8>().copy_from_nonoverlapping(layout.bytes, layout.length as usize) };
+        (layout.bytes, layout.capacity) = (buffer.contents(), buffer.capacity::<u8>() as u32);
+        layout.buffer.write(buffer);
+        self.0.clear(Flags::SHARED);
+        self.0.note_write();
+    }
+
+    #[inline(always)]
+    pub(crate) fn trace_contents(cell: Cell, tracer: &mut Tracer) {
+        tracer.visit(&Str(cell).buffer());
+    }
+
+    /// This as a Ruby value.
+    #[inline(always)]
+    pub fn value(self) -> Value {
+        self.0.value()
+    }
+
+    /// The length in bytes.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.layout().length as usize
+    }
+
+    /// Whether there are no bytes.
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The bytes. If Ruby code may change the string while they are in use, take them from a [`Str::copy`].
+    #[inline(always)]
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: that many bytes are initialised, and the slice itself keeps their cell alive.
+        unsafe { std::slice::from_raw_parts(self.layout().bytes, self.len()) }
+    }
+
+    /// The text, for a message.
+    pub fn lossy(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.bytes())
+    }
+
+    /// The encoding.
+    #[inline(always)]
+    pub fn encoding(self) -> Encoding {
+        Encoding(self.0.header().extra as u8)
+    }
+
+    /// Relabels the bytes.
+    #[inline]
+    pub fn set_encoding(self, encoding: Encoding) {
+        let still_ascii = self.known_code_range() == Some(CodeRange::Ascii) && encoding.is_ascii_compatible();
+        self.0.header().extra = encoding.0.into();
+        self.set_code_range(still_ascii.then_some(CodeRange::Ascii));
+    }
+
+    /// The code range, if it is cached.
+    #[inline(always)]
+    pub fn known_code_range(self) -> Option<CodeRange> {
+        match self.0.header().extra >> 8 {
+            0 => None,
+            1 => Some(CodeRange::Ascii),
+            2 => Some(CodeRange::Valid),
+            _ => Some(CodeRange::Broken),
+        }
+    }
+
+    /// Records what the caller knows of the bytes.
+    #[inline(always)]
+    pub fn set_code_range(self, range: Option<CodeRange>) {
+        let header = self.0.header();
+        header.extra = header.extra & 0xff | range.map_or(0, |range| range as u16) << 8;
+    }
+
+    /// Whether the bytes are ASCII, valid or broken.
+    #[inline]
+    pub fn code_range(self) -> CodeRange {
+        self.known_code_range().unwrap_or_else(|| {
+            let range = self.encoding().scan(self.bytes());
+            self.set_code_range(Some(range));
+            range
+        })
+    }
+
+    /// Whether every character is ASCII.
+    #[inline]
+    pub fn is_ascii(self) -> bool {
+        self.code_range() == CodeRange::Ascii
+    }
+
+    /// The bytes, for changing them in place.
+    #[inline]
+    pub fn edit<'a>(self) -> &'a mut [u8] {
+        if self.0.has(Flags::SHARED) {
+            self.relocate(self.len());
+        }
+        self.set_code_range(None);
+        // SAFETY: no other string sees them now.
+        unsafe { std::slice::from_raw_parts_mut(self.layout().bytes, self.len()) }
+    }
+
+    /// Makes room for `additional` more bytes.
+    #[inline(always)]
+    pub fn reserve(self, additional: usize) {
+        let needed = self.len() + additional;
+        if needed > self.layout().capacity as usize {
+            self.relocate(needed.max((2 * self.len()).min(Str::MAX_LENGTH)));
+        }
+    }
+
+    /// Appends bytes, which are not this string's own.
+    #[inline]
+    pub fn push_bytes(self, bytes: &[u8]) {
+        self.reserve(bytes.len());
+        // SAFETY: there is room, and no string that shares the buffer sees past this one's end.
+        unsafe { self.layout().bytes.add(self.len()).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        self.layout().length += bytes.len() as u32;
+        self.set_code_range(None);
+    }
+
+    /// Keeps only a range of the bytes.
+    pub fn narrow(self, range: Range<usize>) {
+        let (kept, layout) = (self.bytes()[range.clone()].len(), self.layout());
+        if self.buffer().is_some() {
+            layout.bytes = layout.bytes.wrapping_add(range.start);
+            // What lies past the new end may belong to a sharer.
+            layout.capacity =
+                if self.0.has(Flags::SHARED) { kept as u32 } else { layout.capacity - range.start as u32 };
+        } else {
+            // SAFETY: the range is within the inline bytes.
+            unsafe { layout.bytes.copy_from(layout.bytes.add(range.start), kept) };
+        }
+        layout.length = kept as u32;
+        self.set_code_range(self.known_code_range().filter(|&range| range == CodeRange::Ascii));
+    }
+
+    /// Replaces a range of the bytes with others, which are not this string's own.
+    pub fn splice(self, range: Range<usize>, bytes: &[u8]) {
+        let (old_length, new_length) = (self.len(), self.len() - range.len() + bytes.len());
+        if bytes.len() > range.len() {
+            self.push_bytes(&bytes[range.len()..]);
+        }
+        let all = self.edit();
+        all.copy_within(range.end..old_length, range.start + bytes.len());
+        all[range.start..][..bytes.len()].copy_from_slice(bytes);
+        self.layout().length = new_length as u32;
+    }
+
+    /// Makes this a range of another string, in its encoding, sharing the bytes if they are many.
+    #[inline]
+    pub fn assign(self, source: Str, range: Range<usize>) {
+        if self == source {
+            return self.narrow(range);
+        }
+        let bytes = &source.bytes()[range];
+        match source.buffer() {
+            Some(buffer) if bytes.len() > MAX_INLINE => {
+                let layout = self.layout();
+                (layout.bytes, layout.length) = (bytes.as_ptr().cast_mut(), bytes.len() as u32);
+                layout.capacity = layout.length;
+                layout.buffer.write(buffer);
+                self.0.note_write();
+                self.0.set(Flags::SHARED);
+                source.0.set(Flags::SHARED);
+            }
+            _ => {
+                if !self.is_empty() {
+                    self.narrow(0..0);
+                }
+                self.push_bytes(bytes);
+            }
+        }
+        self.0.header().extra = source.0.header().extra;
+        if bytes.len() != source.len() && source.known_code_range() != Some(CodeRange::Ascii) {
+            self.set_code_range(None);
+        }
+    }
+
+    /// A new plain String of a range of the bytes.
+    #[inline]
+    pub fn slice(self, vm: &Vm, range: Range<usize>) -> Str {
+        let capacity = if range.len() <= MAX_INLINE { range.len() } else { 0 };
+        let string = vm.string_with_capacity(capacity, self.encoding());
+        string.assign(self, range);
+        string
+    }
+
+    /// A new plain String with the same contents.
+    #[inline]
+    pub fn copy(self, vm: &Vm) -> Str {
+        self.slice(vm, 0..self.len())
+    }
+
+    /// Freezes this, and returns it.
+    pub fn frozen(self) -> Str {
+        self.0.clear(Flags::CHILLED);
+        self.0.set(Flags::FROZEN);
+        self
+    }
+
+    /// The encoding that the two would have when joined.
+    #[inline]
+    pub fn common_encoding(self, other: Str) -> Option<Encoding> {
+        let (ours, theirs) = (self.encoding(), other.encoding());
+        if ours == theirs || other.is_empty() {
+            Some(ours)
+        } else if self.is_empty() {
+            Some(if ours.is_ascii_compatible() && other.is_ascii() { ours } else { theirs })
+        } else if !ours.is_ascii_compatible() || !theirs.is_ascii_compatible() {
+            None
+        } else if other.is_ascii() {
+            Some(ours)
+        } else {
+            self.is_ascii().then_some(theirs)
+        }
+    }
+
+    /// Appends a string, as `<<` does.
+    #[inline]
+    pub fn append(self, vm: &Vm, other: Str) -> Result<()> {
+        let encoding =
+            self.common_encoding(other).ok_or_else(|| vm.incompatible_encodings(self.encoding(), other.encoding()))?;
+        vm.check_length(self.len() + other.len(), Str::MAX_LENGTH, "string")?;
+        let range = match (self.known_code_range(), self.is_empty()) {
+            (_, true) => other.known_code_range().filter(|_| encoding == other.encoding()),
+            (Some(CodeRange::Ascii), _) => Some(other.code_range()),
+            (Some(CodeRange::Valid), _) => Some(CodeRange::Valid).filter(|_| other.code_range() != CodeRange::Broken),
+            _ => None,
+        };
+        // Reserving first keeps `other`'s bytes in place, even if it is this string.
+        self.reserve(other.len());
+        self.push_bytes(other.bytes());
+        self.0.header().extra = encoding.0.into();
+        self.set_code_range(range);
+        Ok(())
+    }
+
+    /// Whether the two are the same text, as `==` says.
+    #[inline]
+    pub fn equals(self, other: Str) -> bool {
+        self.bytes() == other.bytes()
+            && (self.encoding() == other.encoding() || self.is_empty() || self.is_ascii() && other.is_ascii())
+    }
+}
+
+impl Vm {
+    /// A new UTF-8 string.
+    #[inline]
+    pub fn string(&self, text: impl AsRef<[u8]>) -> Str {
+        self.string_in(text, Encoding::UTF_8)
+    }
+
+    /// A new string in any encoding.
+    #[inline]
+    pub fn string_in(&self, bytes: impl AsRef<[u8]>, encoding: Encoding) -> Str {
+        let string = self.string_with_capacity(bytes.as_ref().len(), encoding);
+        string.push_bytes(bytes.as_ref());
+        string
+    }
+
+    /// A new empty string with room to grow.
+    #[inline]
+    pub fn string_with_capacity(&self, capacity: usize, encoding: Encoding) -> Str {
+        Str::new(self.heap, self.classes.string, capacity, encoding)
+    }
+
+    pub(crate) fn allocate_string(&self, class: Class) -> Result {
+        Ok(Str::new(self.heap, class, 0, Encoding::BINARY).value())
+    }
+
+    /// Raises `Encoding::CompatibilityError`.
+    #[cold]
+    pub fn incompatible_encodings(&self, first: Encoding, second: Encoding) -> crate::Raised {
+        let [first, second] = [first, second].map(|encoding| match encoding {
+            Encoding::BINARY => "BINARY (ASCII-8BIT)",
+            _ => encoding.name(),
+        });
+        self.error(self.classes.compatibility_error, format!("incompatible character encodings: {first} and {second}"))
+    }
+}
+
+impl Value {
+    /// The string, if this is one.
+    #[inline(always)]
+    pub fn as_string(self) -> Option<Str> {
+        self.cell_of(Kind::String).map(Str)
+    }
+}
+
+impl From<Str> for Value {
+    #[inline(always)]
+    fn from(string: Str) -> Value {
+        string.value()
+    }
+}
+
+impl Trace for Str {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.mark(self.0);
+    }
+}
+
+impl std::fmt::Display for Str {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.lossy().fmt(out)
+    }
+}
