@@ -329,7 +329,7 @@ impl<'a> Compiler<'a> {
             for index in leading + 1..params.positional() {
                 self.with_temporaries(|this| {
                     let post = param(this, index);
-                    this.primitive("append_element", &[rest, post], Dest::Discard);
+                    this.primitive("array_push", &[rest, post], Dest::Discard);
                 });
             }
         }

@@ -32,7 +32,7 @@ impl<'a> Compiler<'a> {
                 (0, _) => this.array_run(run, Dest::Into(array)),
                 (_, [element]) if !is_splat(element) => {
                     let element = this.push(element);
-                    this.primitive("append_element", &[array, element], Dest::Discard);
+                    this.primitive("array_push", &[array, element], Dest::Discard);
                 }
                 _ => {
                     let more = this.fresh(|this, dest| match run {

@@ -167,9 +167,12 @@ impl<'a> Compiler<'a> {
             None => self.copy(receiver, Reg::SELF),
         }
         let name = self.identifier(call.name());
-        let primitive = if call.receiver().is_some() { "is_method_defined" } else { "is_function_defined" };
+        let (primitive, asked): (_, &[Reg]) = match call.receiver() {
+            Some(_) => ("is_method_defined", &[receiver, Reg::SELF]),
+            None => ("is_function_defined", &[receiver]),
+        };
         self.with_temporaries(|this| {
-            let test = this.fresh(|this, dest| this.named_primitive(primitive, name, &[receiver], dest));
+            let test = this.fresh(|this, dest| this.named_primitive(primitive, name, asked, dest));
             this.jump_when(test, false, undefined);
         });
     }

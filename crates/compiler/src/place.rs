@@ -195,7 +195,7 @@ impl<'a> Compiler<'a> {
             }
             Place::Element { receiver_and_arguments: mut regs, kind, splat } => {
                 match regs.last() {
-                    Some(&spread) if splat => this.primitive("append_element", &[spread, src], Dest::Discard),
+                    Some(&spread) if splat => this.primitive("array_push", &[spread, src], Dest::Discard),
                     _ => regs.push(src),
                 }
                 this.invoke_spreading(kind, b"[]=", &regs, splat, Dest::Discard);
@@ -216,7 +216,7 @@ impl<'a> Compiler<'a> {
     /// Tests whether a variable or constant is defined. Returns false for a place that has no such test.
     pub fn test_defined(&mut self, place: &Place<'a>, dest: Dest) -> bool {
         match *place {
-            Place::Ivar(name) => self.named_primitive("is_ivar_defined", name, &[], dest),
+            Place::Ivar(name) => self.named_primitive("is_ivar_defined", name, &[Reg::SELF], dest),
             Place::Global(name) => self.named_primitive("is_global_defined", name, &[], dest),
             Place::ClassVariable(name) => self.named_primitive("is_class_variable_defined", name, &[], dest),
             Place::Constant(name) => self.named_primitive("is_constant_defined", name, &[], dest),

@@ -1,0 +1,72 @@
+//! Literals that have no instruction, and the splats within arrays, hashes and arguments.
+
+use crate::prelude::*;
+
+#[primitive]
+fn copy_elements(vm: &Vm, array: Array) -> Array {
+    vm.array(array.as_slice())
+}
+
+#[primitive]
+fn append_elements(vm: &Vm, array: Array, more: Array) -> Result<()> {
+    vm.check_length(array.len() + more.len(), Array::MAX_LENGTH, "array")?;
+    array.extend(more.as_slice());
+    Ok(())
+}
+
+/// The hash that `**value` stands for, uncopied.
+#[primitive]
+fn splat_keywords(vm: &Vm, value: Value) -> Result<Option<Hash>> {
+    value.non_nil().map(|value| vm.convert(value).map(|ToHash(hash)| hash)).transpose()
+}
+
+/// Adds `**value` to a hash that is being built.
+#[primitive]
+fn merge_pairs(vm: &Vm, hash: Hash, value: Value) -> Result<()> {
+    match splat_keywords(vm, value)? {
+        Some(more) if hash.is_empty() && !more.by_identity => hash.assign(more),
+        Some(more) => more.iter().try_for_each(|(key, value)| hash.insert(vm, key, value).map(drop))?,
+        None => {}
+    }
+    Ok(())
+}
+
+#[primitive]
+fn symbol_literal(vm: &Vm, text: Str) -> Result<Symbol> {
+    vm.to_symbol(text.value())
+}
+
+#[primitive]
+fn rational_literal(vm: &Vm, numerator: Value, denominator: Value) -> Result {
+    vm.call(vm.classes.kernel, "Rational", &[numerator, denominator])
+}
+
+#[primitive]
+fn imaginary_literal(vm: &Vm, factor: Value) -> Result {
+    vm.call(vm.classes.kernel, "Complex", &[Value::fixnum(0), factor])
+}
+
+/// `encoding` is the name of the one that a letter after the literal asks for.
+#[primitive]
+fn regexp_literal(vm: &Vm, source: Str, options: Value, encoding: Value) -> Result {
+    let source = source.copy(vm);
+    if let Some(encoding) = encoding.as_string().and_then(|name| Encoding::named(name.bytes())) {
+        source.set_encoding(encoding);
+    }
+    let regexp = vm.call(vm.classes.regexp, "new", &[source.value(), options])?;
+    vm.freeze(regexp);
+    Ok(regexp)
+}
+
+/// `__FILE__`
+#[primitive(frame)]
+fn source_file(vm: &Vm, frozen: bool) -> Result<Str> {
+    let path = vm.primitive_env()?.code().source.path.copy(vm);
+    Ok(if frozen { path.frozen() } else { path })
+}
+
+/// `__ENCODING__`
+#[primitive]
+fn encoding_literal(vm: &Vm, name: Str) -> Result {
+    vm.call(vm.classes.encoding, "find", &[name.value()])
+}
