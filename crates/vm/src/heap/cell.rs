@@ -146,7 +146,7 @@ impl Cell {
     }
 
     #[inline(always)]
-    pub(crate) fn set_class(self, class: Class) {
+    pub fn set_class(self, class: Class) {
         // SAFETY: as in `class`.
         unsafe { *self.cast::<Class>().add(1) = class };
         self.note_write();
