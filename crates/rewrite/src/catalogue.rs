@@ -3,10 +3,10 @@
 
 use std::sync::Arc;
 
-use crate::Modifier;
 use crate::config::build::rule_stage;
 use crate::config::{ConfigFile, RuleFile};
 use crate::pipeline::{Description, Stage};
+use crate::{Modifier, bundled};
 
 /// A modifier, or a set of rules, that `use` can name.
 pub struct Bundled {
@@ -15,10 +15,33 @@ pub struct Bundled {
     native: Option<fn() -> Arc<dyn Modifier>>,
 }
 
-/// How many of the first in the catalogue are on by default.
-const DEFAULTS: usize = 0;
+macro_rules! bundled {
+    ($name:literal) => {
+        Bundled { name: $name, toml: include_str!(concat!("../modifiers/", $name, ".toml")), native: None }
+    };
+    ($name:literal, $modifier:expr) => {
+        Bundled { native: Some(|| Arc::new($modifier)), ..bundled!($name) }
+    };
+}
 
-static CATALOGUE: &[Bundled] = &[];
+/// How many of the first in the catalogue are on by default.
+const DEFAULTS: usize = 5;
+
+static CATALOGUE: &[Bundled] = &[
+    bundled!("number_sigil", bundled::NumberSigil),
+    bundled!("date_sigil", bundled::DateSigil),
+    bundled!("uri_sigil", bundled::UriSigil),
+    bundled!("typed_params", bundled::TypedParams),
+    bundled!("typed_returns", bundled::TypedReturns),
+    bundled!("rbs_comments", bundled::RbsComments),
+    bundled!("fold_constants", bundled::FoldConstants),
+    bundled!("fast_idioms"),
+    bundled!("durations"),
+    bundled!("money_sigil"),
+    bundled!("path_sigil"),
+    bundled!("debug_print"),
+    bundled!("modern_ruby"),
+];
 
 pub(crate) fn default_stages() -> impl Iterator<Item = Stage> {
     CATALOGUE[..DEFAULTS].iter().flat_map(Bundled::stages)

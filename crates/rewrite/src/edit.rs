@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use crate::Problem;
-use crate::limits::MAX_BYTES;
+use crate::limits::{MAX_BYTES, MAX_ERRORS};
+use crate::lines::count_breaks;
+use crate::{Problem, Source};
 
 /// New text for a range of bytes.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,7 +29,8 @@ impl Edit {
         Self { range, text: text.into(), copies: Vec::new() }
     }
 
-    /// Adds text at an offset. Insertions at one offset come out in the order that they were asked for.
+    /// Adds text at an offset. A change's insertions at one offset keep their order, and come after those of any
+    /// later change, which is taken to be nested within it.
     pub fn insert(at: usize, text: impl Into<String>) -> Self {
         Self::replace(at..at, text)
     }
@@ -45,19 +47,21 @@ pub(crate) struct Group {
     /// What matched. A disable comment on its first or last line exempts it.
     pub matched: Range<usize>,
     pub edits: Vec<Edit>,
-    pub library: Option<&'static str>,
 }
 
 /// What a modifier asks for: changes and problems.
 #[derive(Debug, Default)]
-pub struct Edits {
+pub struct Edits<'a> {
     pub(crate) groups: Vec<Group>,
     pub(crate) problems: Vec<Problem>,
+    pub(crate) libraries: Vec<&'static str>,
     /// The modifier has seen for itself that its result is valid Ruby.
     pub(crate) verified: bool,
+    /// The names by which a comment can disable the modifier.
+    pub(crate) names: [&'a str; 2],
 }
 
-impl Edits {
+impl Edits<'_> {
     /// Asks for a change of one edit.
     pub fn push(&mut self, edit: Edit) {
         self.push_group(edit.range.clone(), vec![edit]);
@@ -65,19 +69,28 @@ impl Edits {
 
     /// Asks for a change of several edits, which a reviewer accepts or declines together.
     pub fn push_group(&mut self, matched: Range<usize>, edits: Vec<Edit>) {
-        self.groups.push(Group { matched, edits, library: None });
+        self.groups.push(Group { matched, edits });
     }
 
-    /// Makes the file `require` a library if the change last asked for is made.
+    /// Makes the file `require` a library, if any change is made. That goes on its first line of code.
     pub fn require(&mut self, library: &'static str) {
-        if let Some(group) = self.groups.last_mut() {
-            group.library = Some(library);
-        }
+        self.libraries.push(library);
     }
 
     /// Reports a problem, which fails the file.
     pub fn fail(&mut self, problem: Problem) {
         self.problems.push(problem);
+    }
+
+    /// Whether a disable comment exempts a match. The pipeline drops such changes anyway, but a modifier that asks
+    /// first can also spare them its errors.
+    pub fn is_exempt(&self, source: &Source, matched: &Range<usize>) -> bool {
+        source.is_disabled(matched, &self.names)
+    }
+
+    /// Whether there are as many problems as will be shown.
+    pub(crate) fn is_hopeless(&self) -> bool {
+        self.problems.len() >= MAX_ERRORS
     }
 }
 
@@ -85,6 +98,8 @@ impl Edits {
 #[derive(Debug, Default)]
 pub(crate) struct OffsetMap {
     spans: Vec<Span>,
+    /// Every edit has as many lines as it replaces, and moves nothing.
+    pub keeps_lines: bool,
 }
 
 /// The output from `to` up to the next span. It is either a copy of the text at `from`, or stands for that place.
@@ -116,8 +131,17 @@ impl OffsetMap {
         edits.clone().rfind(|span| span.to <= offset).or(edits.next()).map(|span| span.from)
     }
 
+    /// Each run of copied bytes, in the order of an output of some length.
+    pub fn copies(&self, len: usize) -> impl Iterator<Item = Copied> {
+        let ends = self.spans.iter().skip(1).map(|next| next.to).chain([len]);
+        let copied = self.spans.iter().zip(ends).filter(|(span, _)| span.copied);
+        copied.map(|(span, end)| Copied { to: span.to, from: span.from, len: end - span.to })
+    }
+
     fn add_edit(&mut self, to: usize, edit: &Edit, replaced: &str) {
         let made = |to, from| Span { to, from, copied: false };
+        let breaks = count_breaks(replaced);
+        self.keeps_lines &= breaks == count_breaks(&edit.text) && (breaks == 0 || edit.copies.is_empty());
         self.spans.push(made(to, edit.range.start));
         for copy in &edit.copies {
             self.spans.push(Span { to: to + copy.to, from: copy.from, copied: true });
@@ -142,7 +166,7 @@ pub(crate) fn apply<'a>(
     edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
     let added: usize = edits.iter().map(|edit| edit.text.len()).sum();
     let mut output = String::with_capacity(within.len() + added);
-    let mut map = OffsetMap::default();
+    let mut map = OffsetMap { spans: Vec::new(), keeps_lines: true };
     let mut done = within.start;
     for edit in edits {
         let (Some(gap), Some(replaced)) = (text.get(done..edit.range.start), text.get(edit.range.clone())) else {

@@ -9,6 +9,8 @@ use std::sync::LazyLock;
 use encoding_rs::Encoding;
 use regex::bytes::Regex;
 
+use crate::prism::Reading;
+
 /// The character for the raw byte 0. The last 256 code points stand for bytes.
 const RAW: u32 = 0x10_FF00;
 
@@ -129,8 +131,8 @@ impl Charset {
         Ok(bytes.into())
     }
 
-    /// Whether Ruby reads the file as UTF-8.
-    pub fn is_utf8(self) -> bool {
-        matches!(self, Self::Utf8 | Self::Bytes { utf8: true })
+    /// How Prism must read the decoded text.
+    pub fn reading(self) -> Reading {
+        if matches!(self, Self::Utf8 | Self::Bytes { utf8: true }) { Reading::File } else { Reading::Decoded }
     }
 }

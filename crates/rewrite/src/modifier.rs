@@ -59,9 +59,17 @@ pub(crate) struct Dialect {
     pub sigils: Vec<(String, SigilBody)>,
     pub parameter_types: bool,
     pub return_types: bool,
+    /// Any `~name(...)` is a sigil.
+    open: bool,
 }
 
 impl Dialect {
+    /// For the code in a rule, which is read before it is known what other modifiers there are.
+    pub fn open() -> Self {
+        let sigils = vec![("n".into(), SigilBody::Code), ("u".into(), SigilBody::Interpolated)];
+        Self { sigils, parameter_types: true, return_types: true, open: true }
+    }
+
     pub fn add(&mut self, syntax: Syntax) {
         match syntax {
             Syntax::Sigil(name, body) if self.sigil(name.as_bytes()).is_none() => self.sigils.push((name.into(), body)),
@@ -72,11 +80,8 @@ impl Dialect {
     }
 
     pub fn sigil(&self, name: &[u8]) -> Option<SigilBody> {
-        self.sigils.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, body)| body)
-    }
-
-    pub fn is_plain(&self) -> bool {
-        self.sigils.is_empty() && !self.parameter_types && !self.return_types
+        let known = self.sigils.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, body)| body);
+        known.or((self.open && !name.is_empty()).then_some(SigilBody::Text))
     }
 }
 

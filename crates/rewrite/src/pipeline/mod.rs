@@ -13,9 +13,12 @@ use xxhash_rust::xxh3::Xxh3;
 pub use examples::{Description, ExampleResult};
 
 use crate::config::{ConfigFile, Rule, build};
+use crate::encoding::Charset;
 use crate::error::suggest;
+use crate::lines::Lines;
 use crate::modifier::Dialect;
-use crate::{Config, Errors, FileFilter, LineMap, Modifier, RubyActions, catalogue, rules};
+use crate::source::Context;
+use crate::{Config, Error, Errors, FileFilter, Inspection, LineMap, Modifier, RubyActions, Source, catalogue, rules};
 
 /// Modifiers in order. Each makes one pass over the previous one's output.
 #[derive(Clone)]
@@ -252,6 +255,15 @@ impl Pipeline {
             return Ok(Rewritten { bytes: input.bytes.into(), lines: LineMap::default() });
         }
         crate::limits::with_deep_stack(|| run::run(self, input, options))
+    }
+
+    /// A file's tokens or tree.
+    pub fn inspect(&self, input: Input, inspection: Inspection) -> Result<String, Errors> {
+        let (charset, text) = Charset::decode(input.bytes);
+        let dialect = self.dialect(|_| true);
+        let context = Context { dialect: &dialect, reading: charset.reading(), ruby: None, others: &[] };
+        crate::limits::with_deep_stack(|| crate::inspect::inspect(&Source::new(&text, context), inspection))
+            .map_err(|problem| Error::locate(problem, input.path, &Lines::new(&text)).into())
     }
 
     /// The syntax added by the stages that pass a test.

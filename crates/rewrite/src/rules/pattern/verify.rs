@@ -1,0 +1,172 @@
+//! Parses a rule's output, to see that it means what was intended.
+//!
+//! Placement follows Ruby's grammar, but the lexer has corners that depend on the locals in scope. So each capture
+//! and each replacement must come out as a whole node; where one does not, it is enclosed and all is tried again.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::layout::{self, Cluster};
+use super::render::Renderer;
+use super::{Match, PatternRule};
+use crate::edit::{self, OffsetMap};
+use crate::rules::Action;
+use crate::source::survey::Survey;
+use crate::{Edit, Edits, Problem, Source};
+
+const ATTEMPTS: usize = 8;
+
+/// What came of one attempt.
+enum Verdict {
+    /// It is sound, and `true` if it is Ruby with nothing masked.
+    Sound(bool),
+    /// These matches were misread.
+    Misread(Vec<usize>),
+    /// It does not parse, probably because of these matches.
+    Invalid(Range<usize>),
+}
+
+/// Asks for the edits of some matches, once they are known to be sound.
+pub(super) fn rewrite(
+    rule: &PatternRule,
+    source: &Source,
+    before: &Survey,
+    matches: &[Match],
+    edits: &mut Edits,
+) -> Result<(), Problem> {
+    let mut bodies: Vec<_> = source.scan.heredocs.iter().map(|heredoc| heredoc.body.clone()).collect();
+    bodies.sort_by_key(|body| body.start);
+    let mut enclosed = FxHashSet::default();
+    for attempt in 1.. {
+        let renderer =
+            Renderer { rule, source, matches, bodies: &bodies, enclosed: &enclosed, actions: Default::default() };
+        let mut changes = Changes::new(layout::clusters(&renderer)?, source.text());
+        if changes.edits.is_empty() {
+            break;
+        }
+        let known = enclosed.len();
+        let verdict = changes.judge(rule, source, before)?;
+        match &verdict {
+            Verdict::Sound(is_ruby) => edits.verified = *is_ruby,
+            Verdict::Misread(owners) => enclosed.extend(owners),
+            Verdict::Invalid(suspects) => enclosed.extend(suspects.clone()),
+        }
+        if enclosed.len() > known && attempt < ATTEMPTS {
+            continue;
+        }
+        if let Verdict::Misread(owners) = verdict {
+            return Err(Problem::new(
+                matches[owners[0]].range.clone(),
+                "here the replacement would not be read as one expression",
+            )
+            .help("rewrite this by hand, or add `# vernacular:disable`"));
+        }
+        // The pipeline reports output that does not parse, as it does for every modifier.
+        for (edit, indexes) in changes.edits.into_iter().zip(changes.matches) {
+            edits.push_group(matches[indexes.start].range.clone(), vec![edit]);
+        }
+        break;
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Changes {
+    edits: Vec<Edit>,
+    /// The indexes of each edit's matches.
+    matches: Vec<Range<usize>>,
+    /// Ranges of the output that must be nodes, each with its match.
+    expressions: Vec<(Range<usize>, usize)>,
+}
+
+impl Changes {
+    fn new(clusters: Vec<Cluster>, text: &str) -> Self {
+        let mut changes = Self::default();
+        let (mut removed, mut added) = (0, 0);
+        for Cluster { extent, matches, mut fragment } in
+            clusters.into_iter().filter(|c| c.fragment.text != text[c.extent.clone()])
+        {
+            let start = extent.start - removed + added;
+            let expressions = fragment.expressions.drain(..);
+            changes
+                .expressions
+                .extend(expressions.map(|(range, owner)| (start + range.start..start + range.end, owner)));
+            (removed, added) = (removed + extent.len(), added + fragment.text.len());
+            changes.edits.push(fragment.into_edit(extent));
+            changes.matches.push(matches);
+        }
+        changes
+    }
+
+    fn judge(&mut self, rule: &PatternRule, source: &Source, before: &Survey) -> Result<Verdict, Problem> {
+        let (text, map) = edit::apply(source.text(), 0..source.text().len(), &self.edits)?;
+        let output = Source::new(&text, source.context);
+        let expected = || self.expressions.iter().map(|(range, _)| range.clone()).collect();
+        let (after, mask) = match output.parse(|parsed, mask| Survey::new(parsed, mask, &[], expected())) {
+            Ok((after, mask)) => {
+                (after.map_err(|problem| Problem { range: origin(&map, problem.range.start), ..problem })?, mask)
+            }
+            Err(problem) => {
+                let at = map.origin(problem.range.start);
+                let nearest = self.edits.partition_point(|edit| edit.range.start <= at).saturating_sub(1);
+                return Ok(Verdict::Invalid(self.matches[nearest].clone()));
+            }
+        };
+        if !after.broken.is_empty() {
+            let broken = self.expressions.iter().filter(|(range, _)| after.broken.contains(range));
+            return Ok(Verdict::Misread(broken.map(|(_, owner)| *owner).collect()));
+        }
+        check_copied_names(source.text(), before, &after, &map, text.len())?;
+        if let Action::Replace(template) = &rule.action {
+            check_new_names(&text, &after, &map, &template.own_names)?;
+        }
+        Ok(Verdict::Sound(mask.is_empty()))
+    }
+}
+
+fn origin(map: &OffsetMap, offset: usize) -> Range<usize> {
+    map.origin(offset)..map.origin(offset) + 1
+}
+
+fn changed_local(range: Range<usize>, message: String) -> Problem {
+    Problem::new(range, message)
+        .help("rename the variable or rewrite this by hand, or add `# vernacular:disable` to the match")
+}
+
+/// Each name that the rule did not write must be a local if and only if it was.
+fn check_copied_names(text: &str, before: &Survey, after: &Survey, map: &OffsetMap, len: usize) -> Result<(), Problem> {
+    for copy in map.copies(len) {
+        let later = &before.names[before.names.partition_point(|name| name.range.start < copy.from)..];
+        for name in later.iter().take_while(|name| name.range.end <= copy.from + copy.len) {
+            let is_local =
+                after.name_at(name.range.start - copy.from + copy.to).is_some_and(|name| name.binding.is_some());
+            if is_local != name.binding.is_some() {
+                let (was, is) = if is_local {
+                    ("a method call", "a local variable")
+                } else {
+                    ("a local variable", "a method call")
+                };
+                let message = format!("this rewrite would turn `{}` from {was} into {is}", &text[name.range.clone()]);
+                return Err(changed_local(name.range.clone(), message));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A template's own locals must not capture the file's names, nor the file's locals the template's.
+fn check_new_names(text: &str, after: &Survey, map: &OffsetMap, own: &[String]) -> Result<(), Problem> {
+    for (range, binding) in after.names.iter().filter_map(|name| Some((name.range.clone(), name.binding?))) {
+        let word = &text[range.clone()];
+        let clashes = match (map.copied_from(range.start), map.copied_from(binding)) {
+            (None, Some(_)) | (Some(_), None) => own.iter().any(|name| name == word),
+            _ => false,
+        };
+        if clashes {
+            let message = format!("the replacement's `{word}` would be confused with a local variable of that name");
+            return Err(changed_local(origin(map, range.start), message));
+        }
+    }
+    Ok(())
+}
