@@ -288,6 +288,9 @@ impl Vm {
     fn refuse_change(&self, object: Value) -> Result<()> {
         if let Some(cell) = object.cell().filter(|cell| cell.has(Flags::CHILLED)) {
             cell.clear(Flags::CHILLED);
+            if let Some(name) = object.as_string().filter(|_| cell.has(Flags::SYMBOL_NAME)) {
+                return self.warn_deprecated(format!("string returned by :{name}.to_s will be frozen in the future"));
+            }
             return self.warn_deprecated(
                 "literal string will be frozen in the future (run with --debug-frozen-string-literal for more information)",
             );

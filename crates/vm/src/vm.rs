@@ -167,11 +167,16 @@ impl Vm {
 
     /// The one frozen string with these contents, as `-string` gives it.
     pub fn unique_string(&self, bytes: &[u8], encoding: crate::Encoding) -> Str {
+        self.unique_string_or(bytes, encoding, || self.string_in(bytes, encoding))
+    }
+
+    /// Like [`Vm::unique_string`], but `make` gives the string if there is none yet.
+    pub fn unique_string_or(&self, bytes: &[u8], encoding: crate::Encoding, make: impl FnOnce() -> Str) -> Str {
         use std::hash::BuildHasher;
         let same = |known: &Str| known.bytes() == bytes && known.encoding() == encoding;
         let mut strings = self.unique_strings.borrow_mut();
         let entry = strings.entry(self.hasher.hash_one(bytes), same, |known| self.hasher.hash_one(known.bytes()));
-        *entry.or_insert_with(|| self.string_in(bytes, encoding).frozen()).get()
+        *entry.or_insert_with(|| make().frozen()).get()
     }
 }
 

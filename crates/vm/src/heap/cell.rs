@@ -46,6 +46,8 @@ impl Flags {
     pub const CHILLED: u8 = 1 << 4;
     /// Another string may see this one's bytes.
     pub const SHARED: u8 = 1 << 5;
+    /// A chilled string came from `Symbol#to_s`.
+    pub(crate) const SYMBOL_NAME: u8 = 1 << 6;
     /// An environment's function runs as a lambda.
     pub const LAMBDA: u8 = 1 << 6;
     /// An environment's function has returned.

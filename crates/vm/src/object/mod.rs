@@ -1,6 +1,7 @@
 //! The layouts of the objects that the VM itself must understand.
 
 pub mod array;
+mod characters;
 pub mod encoding;
 pub mod hash;
 pub mod number;

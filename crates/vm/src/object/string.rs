@@ -179,6 +179,23 @@ impl Str {
         unsafe { std::slice::from_raw_parts_mut(self.layout().bytes, self.len()) }
     }
 
+    /// Sets the byte at an offset that is within the string.
+    #[inline]
+    pub fn set_byte(self, offset: usize, byte: u8) {
+        let still_ascii = byte.is_ascii() && self.known_code_range() == Some(CodeRange::Ascii);
+        self.edit()[offset] = byte;
+        self.set_code_range(still_ascii.then_some(CodeRange::Ascii));
+    }
+
+    /// Appends `count` copies of a byte.
+    pub fn push_repeated(self, byte: u8, count: usize) {
+        self.reserve(count);
+        // SAFETY: there is room, and no string that shares the buffer sees past this one's end.
+        unsafe { self.layout().bytes.add(self.len()).write_bytes(byte, count) };
+        self.layout().length += count as u32;
+        self.set_code_range(None);
+    }
+
     /// Makes room for `additional` more bytes.
     #[inline(always)]
     pub fn reserve(self, additional: usize) {
@@ -278,6 +295,19 @@ impl Str {
         self
     }
 
+    /// Whether changing this would warn that it will be frozen in a later Ruby.
+    #[inline]
+    pub fn is_chilled(self) -> bool {
+        self.0.has(Flags::CHILLED)
+    }
+
+    /// Marks this as the result of `Symbol#to_s`, which warns when it is first changed, and returns it.
+    #[inline]
+    pub fn chilled_as_symbol_name(self) -> Str {
+        self.0.set(Flags::CHILLED | Flags::SYMBOL_NAME);
+        self
+    }
+
     /// The encoding that the two would have when joined.
     #[inline]
     pub fn common_encoding(self, other: Str) -> Option<Encoding> {
@@ -298,6 +328,9 @@ impl Str {
     /// Appends a string, as `<<` does.
     #[inline]
     pub fn append(self, vm: &Vm, other: Str) -> Result<()> {
+        if other.is_empty() {
+            return Ok(());
+        }
         let encoding =
             self.common_encoding(other).ok_or_else(|| vm.incompatible_encodings(self.encoding(), other.encoding()))?;
         vm.check_length(self.len() + other.len(), Str::MAX_LENGTH, "string")?;
@@ -351,10 +384,7 @@ impl Vm {
     /// Raises `Encoding::CompatibilityError`.
     #[cold]
     pub fn incompatible_encodings(&self, first: Encoding, second: Encoding) -> crate::Raised {
-        let [first, second] = [first, second].map(|encoding| match encoding {
-            Encoding::BINARY => "BINARY (ASCII-8BIT)",
-            _ => encoding.name(),
-        });
+        let [first, second] = [first, second].map(Encoding::display_name);
         self.error(self.classes.compatibility_error, format!("incompatible character encodings: {first} and {second}"))
     }
 }
