@@ -64,7 +64,7 @@ impl Form {
             (Utf16Be, 0xdc..=0xdf) => Measure::Invalid,
             (Utf16Be, _) => then!(bytes, 1, _),
             (Utf16Le, _) if matches!(bytes.get(1), Some(0xd8..=0xdb)) => then!(bytes, 2, _, 0xdc..=0xdf),
-            (Utf16Le, _) => then!(bytes, 1, ..=0xdb | 0xe0..),
+            (Utf16Le, _) => then!(bytes, 1, 0..=0xdb | 0xe0..),
             (Utf32Be | Utf32Le, _) => match bytes.get(..4) {
                 Some(unit) if char::from_u32(self.code(unit)).is_some() => Measure::Valid(4),
                 Some(_) => Measure::Invalid,
