@@ -54,7 +54,7 @@ impl Destination {
                 continue;
             }
             let root = self.root.clone();
-            for entry in walker(path, move |entry| entry.path() != root).min_depth(Some(1)).build() {
+            for entry in walker(path, move |entry| entry.path() != root).build().skip(1) {
                 match entry.map(|entry| (entry.file_type(), entry.into_path())) {
                     Ok((Some(kind), path)) if kind.is_dir() => self.folders.push(path),
                     Ok((Some(kind), path)) if kind.is_symlink() => self.links.push(path),
