@@ -33,26 +33,33 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
+    const NAMES: [(Self, &'static str); 11] = [
+        (Self::Add, "+"),
+        (Self::Sub, "-"),
+        (Self::Mul, "*"),
+        (Self::Div, "/"),
+        (Self::Mod, "%"),
+        (Self::Pow, "**"),
+        (Self::And, "&"),
+        (Self::Or, "|"),
+        (Self::Xor, "^"),
+        (Self::Shl, "<<"),
+        (Self::Shr, ">>"),
+    ];
+
     /// The operator that a method name stands for.
     pub fn from_name(name: &str) -> Option<Self> {
-        Some(match name {
-            "+" => Self::Add,
-            "-" => Self::Sub,
-            "*" => Self::Mul,
-            "/" => Self::Div,
-            "%" => Self::Mod,
-            "**" => Self::Pow,
-            "&" => Self::And,
-            "|" => Self::Or,
-            "^" => Self::Xor,
-            "<<" => Self::Shl,
-            ">>" => Self::Shr,
-            _ => return None,
-        })
+        Self::NAMES.iter().find_map(|&(op, known)| (known == name).then_some(op))
     }
 
-    #[inline]
-    fn on_words(self, a: i64, b: i64) -> Option<i64> {
+    /// The name of its method.
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].1
+    }
+
+    /// Applies the operator to two machine integers, if the result is one too.
+    #[inline(always)]
+    pub fn on_words(self, a: i64, b: i64) -> Option<i64> {
         match self {
             Self::Add => a.checked_add(b),
             Self::Sub => a.checked_sub(b),

@@ -80,8 +80,21 @@ pub const FUNCTIONS: &[Function] = &[
 
 impl Function {
     /// The function called `name`.
-    pub fn named(name: &str) -> Option<&'static Self> {
-        FUNCTIONS.iter().find(|function| function.name == name)
+    pub const fn named(name: &str) -> Option<&'static Self> {
+        let mut rest = FUNCTIONS;
+        while let [function, others @ ..] = rest {
+            let (mut known, mut wanted) = (function.name.as_bytes(), name.as_bytes());
+            while let ([a, more_known @ ..], [b, more_wanted @ ..]) = (known, wanted)
+                && *a == *b
+            {
+                (known, wanted) = (more_known, more_wanted);
+            }
+            if known.is_empty() && wanted.is_empty() {
+                return Some(function);
+            }
+            rest = others;
+        }
+        None
     }
 
     /// Applies the function to a float.

@@ -49,6 +49,25 @@ pub fn to_r(text: &[u8], limit: Limit) -> Result<Rational> {
     Scanner::new(text).rational(limit).unwrap_or_else(|| Ok(BigInt::ZERO.into()))
 }
 
+/// The two parts of a complex number.
+#[derive(Debug, PartialEq)]
+pub enum ComplexParts {
+    /// `1+2i`
+    Rectangular(Number, Number),
+    /// `1@2`
+    Polar(Number, Number),
+}
+
+/// `Complex(text)`. `None` if the text is not a number.
+pub fn complex(text: &[u8], limit: Limit) -> Option<Result<ComplexParts>> {
+    Scanner::whole(text, |scanner| scanner.complex(limit).transpose())
+}
+
+/// `text.to_c`.
+pub fn to_c(text: &[u8], limit: Limit) -> Result<ComplexParts> {
+    Ok(Scanner::new(text).complex(limit)?.unwrap_or(ComplexParts::Rectangular(0.into(), 0.into())))
+}
+
 #[derive(Clone, Copy)]
 struct Scanner<'a> {
     rest: &'a [u8],
@@ -192,6 +211,53 @@ impl<'a> Scanner<'a> {
             None => Ok(top),
         });
         Some(quotient.map(|value| if negative { -&value } else { value }))
+    }
+
+    /// A part of a complex number, of the kind that its spelling suggests.
+    fn real(&mut self, limit: Limit) -> Result<Option<Number>> {
+        let mut ahead = *self;
+        ahead.minus();
+        let (mut whole, mut decimal) = (ahead, ahead);
+        if decimal.positional(10, b'e').is_none() || whole.digits(10, drop) == 0 {
+            return Ok(None);
+        }
+        let is_bare_point = self.rest[..self.rest.len() - decimal.rest.len()].ends_with(b".");
+        let mut end = if is_bare_point { whole } else { decimal };
+        let mut ahead = end;
+        let is_fraction = ahead.eat(b'/') && ahead.digits(10, drop) > 0;
+        end = if is_fraction { ahead } else { end };
+        let text = &self.rest[..self.rest.len() - end.rest.len()];
+        *self = end;
+        Ok(Some(match (is_fraction, end.rest.len() == whole.rest.len()) {
+            (true, _) => to_r(text, limit)?.into(),
+            (_, true) => to_i(text, Some(10)),
+            _ => to_f(text).into(),
+        }))
+    }
+
+    fn imaginary(&mut self, limit: Limit) -> Result<Option<Number>> {
+        let mut ahead = *self;
+        let factor = ahead.real(limit)?.unwrap_or_else(|| Number::Int(if ahead.minus() { -1 } else { 1 }));
+        Ok((ahead.eat(b'i') || ahead.eat(b'j')).then(|| {
+            *self = ahead;
+            factor
+        }))
+    }
+
+    fn complex(&mut self, limit: Limit) -> Result<Option<ComplexParts>> {
+        if let Some(imaginary) = self.imaginary(limit)? {
+            return Ok(Some(ComplexParts::Rectangular(0.into(), imaginary)));
+        }
+        let Some(first) = self.real(limit)? else { return Ok(None) };
+        let mut ahead = *self;
+        if ahead.eat(b'@')
+            && let Some(angle) = ahead.real(limit)?
+        {
+            *self = ahead;
+            return Ok(Some(ComplexParts::Polar(first, angle)));
+        }
+        let imaginary = if matches!(self.rest, [b'+' | b'-', ..]) { self.imaginary(limit)? } else { None };
+        Ok(Some(ComplexParts::Rectangular(first, imaginary.unwrap_or(0.into()))))
     }
 }
 

@@ -105,6 +105,41 @@ impl Rational {
         })
     }
 
+    /// `self.rationalize(margin)`: the simplest fraction that is no further away than that.
+    pub fn simplest_within(&self, margin: &Self) -> Self {
+        let (size, margin) = (self.abs(), margin.abs());
+        if margin.numerator.is_zero() {
+            return self.clone();
+        }
+        // Follow the continued fractions of the two bounds for as long as they agree.
+        let (mut low, mut high) = (&size - &margin, &size + &margin);
+        let (mut older, mut newer) = ((BigInt::ZERO, BigInt::ONE), (BigInt::ONE, BigInt::ZERO));
+        loop {
+            let ceiling = low.round_whole(Rounding::Ceil);
+            let is_last = &ceiling * &high.denominator < high.numerator;
+            let term = if is_last { ceiling } else { ceiling - 1 };
+            let next = (&term * &newer.0 + older.0, &term * &newer.1 + older.1);
+            if is_last {
+                return Self::reduced(if self.numerator.is_negative() { -next.0 } else { next.0 }, next.1);
+            }
+            let invert = |bound: Self| Self {
+                denominator: bound.numerator - &term * &bound.denominator,
+                numerator: bound.denominator,
+            };
+            (low, high, older, newer) = (invert(high), invert(low), newer, next);
+        }
+    }
+
+    /// `Float#rationalize`: the simplest fraction that rounds to the float.
+    pub fn simplest_for(value: f64) -> Result<Self> {
+        let exact = Self::from_f64(value)?;
+        let places = f64::MANTISSA_DIGITS as i32 - crate::math::frexp(value).1;
+        if value == 0.0 || places <= 0 {
+            return Ok(exact);
+        }
+        Ok(exact.simplest_within(&Self { numerator: BigInt::ONE, denominator: BigInt::ONE << (places + 1) }))
+    }
+
     /// `self.abs`.
     pub fn abs(&self) -> Self {
         Self { numerator: self.numerator.abs(), denominator: self.denominator.clone() }
