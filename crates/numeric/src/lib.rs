@@ -23,6 +23,7 @@ pub mod parse;
 pub mod print;
 mod rational;
 mod rounding;
+pub mod twister;
 
 pub use arithmetic::BinaryOp;
 pub use error::{Error, Limit, Result};

@@ -36,16 +36,6 @@ fn symbol_literal(vm: &Vm, text: Str) -> Result<Symbol> {
     vm.to_symbol(text.value())
 }
 
-#[primitive]
-fn rational_literal(vm: &Vm, numerator: Value, denominator: Value) -> Result {
-    vm.call(vm.classes.kernel, "Rational", &[numerator, denominator])
-}
-
-#[primitive]
-fn imaginary_literal(vm: &Vm, factor: Value) -> Result {
-    vm.call(vm.classes.kernel, "Complex", &[Value::fixnum(0), factor])
-}
-
 /// `encoding` is the name of the one that a letter after the literal asks for.
 #[primitive]
 fn regexp_literal(vm: &Vm, source: Str, options: Value, encoding: Value) -> Result {

@@ -454,7 +454,9 @@ fn string_to_c(vm: &Vm, this: Str) -> Result {
 /// An argument of `Complex()`.
 fn term(vm: &Vm, value: Value) -> Result {
     match value.as_string() {
-        Some(text) => from_parts(vm, conversion::strictly(vm, text, "convert", |text| parse::complex(text, limit(vm)))?),
+        Some(text) => {
+            from_parts(vm, conversion::strictly(vm, text, "convert", |text| parse::complex(text, limit(vm)))?)
+        }
         None if value.is_nil() => Err(vm.type_error("can't convert nil into Complex")),
         None => Ok(value),
     }

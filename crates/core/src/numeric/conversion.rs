@@ -16,10 +16,8 @@ pub(super) fn unless_silenced(vm: &Vm, keywords: Keywords, convert: impl FnOnce(
 
 /// The bytes of a string that is to be read as a number.
 pub(super) fn digits_of<'a>(vm: &Vm, text: &'a Str) -> Result<&'a [u8]> {
-    if text.encoding().is_ascii_compatible() {
-        return Ok(text.bytes());
-    }
-    Err(vm.error(vm.classes.compatibility_error, format!("ASCII incompatible encoding: {}", text.encoding().name())))
+    crate::encoding::check_ascii_compatible(vm, *text)?;
+    Ok(text.bytes())
 }
 
 /// Reads a whole string as a number. `function` is what messages call the conversion.

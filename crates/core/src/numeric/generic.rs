@@ -142,9 +142,8 @@ fn divmod(vm: &Vm, this: Value, other: Value) -> Result<Array> {
 pub(super) fn remainder(vm: &Vm, this: Value, other: Value) -> Result {
     let (this, other) = if vm.is_a(other, vm.classes.numeric) { (this, other) } else { coerce::pair(vm, this, other)? };
     let rest = vm.call(this, "%", &[other])?;
-    let signs_differ = || {
-        Ok(is_negative(vm, this)? && is_positive(vm, other)? || is_positive(vm, this)? && is_negative(vm, other)?)
-    };
+    let signs_differ =
+        || Ok(is_negative(vm, this)? && is_positive(vm, other)? || is_positive(vm, this)? && is_negative(vm, other)?);
     if vm.equal(rest, ZERO)? || !signs_differ()? {
         return Ok(rest);
     }

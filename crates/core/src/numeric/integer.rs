@@ -10,7 +10,10 @@ use super::{
     OrRaise, Real, ToSmallInt, Whole, ascii, coerce, conversion, generic, number, number_value,
     operators::{binary, order},
 };
-use crate::prelude::*;
+use crate::{
+    encoding::{self, ToEncoding},
+    prelude::*,
+};
 
 const ZERO: Value = Value::fixnum(0);
 const ONE: Value = Value::fixnum(1);
@@ -296,12 +299,19 @@ fn try_convert(vm: &Vm, _: Value, value: Value) -> Result<Option<Value>> {
 }
 
 #[method(Integer)]
-fn chr(vm: &Vm, this: Value, encoding: Option<Value>) -> Result<Str> {
+fn chr(vm: &Vm, this: Value, encoding: Option<ToEncoding>) -> Result<Str> {
     let code = this.as_fixnum().ok_or_else(|| vm.range_error("bignum out of char range"))?;
-    let refuse = || vm.range_error(format!("{code} out of char range"));
-    match (u8::try_from(code), encoding) {
-        (Ok(byte), None) => Ok(vm.string_in([byte], if byte.is_ascii() { Encoding::US_ASCII } else { Encoding::BINARY })),
-        _ => Ok(vm.string(char::from_u32(code as u32).ok_or_else(refuse)?.to_string())),
+    let out_of_range = || vm.range_error(format!("{code} out of char range"));
+    let encoding = match (encoding, code) {
+        (Some(ToEncoding(encoding)), _) => encoding,
+        (None, 0..0x80) => Encoding::US_ASCII,
+        (None, ..0x100) => Encoding::BINARY,
+        (None, _) => encoding::default_internal(vm).ok_or_else(out_of_range)?,
+    };
+    match encoding.encode(u32::try_from(code).map_err(|_| out_of_range())?) {
+        Some(bytes) => Ok(vm.string_in(&*bytes, encoding)),
+        None if encoding.is_single_byte() && code > 0xff => Err(out_of_range()),
+        None => Err(vm.range_error(format!("invalid codepoint 0x{code:X} in {}", encoding.name()))),
     }
 }
 

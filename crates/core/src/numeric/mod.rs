@@ -10,6 +10,7 @@ mod generic;
 mod integer;
 mod math;
 pub mod operators;
+pub mod random;
 pub mod rational;
 mod rounding;
 pub mod step;

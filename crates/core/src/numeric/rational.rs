@@ -130,7 +130,9 @@ fn term(vm: &Vm, value: Value) -> Result {
 #[method(Rational, "convert", singleton, private)]
 fn convert(vm: &Vm, _: Value, top: Value, bottom: Option<Value>, keywords: Keywords) -> Result {
     conversion::unless_silenced(vm, keywords, || match bottom {
-        Some(bottom) if top.is_integer() && bottom.is_integer() => from_terms(vm, vm.convert(top)?, vm.convert(bottom)?),
+        Some(bottom) if top.is_integer() && bottom.is_integer() => {
+            from_terms(vm, vm.convert(top)?, vm.convert(bottom)?)
+        }
         Some(bottom) => {
             let (top, bottom) = (term(vm, top)?, term(vm, bottom)?);
             let exact = vm.rescue(vm.classes.exception, by_to_r(vm, top))?;

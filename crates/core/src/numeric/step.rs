@@ -20,7 +20,13 @@ pub fn float_count(first: f64, last: f64, step: f64, exclusive: bool) -> f64 {
     if turns < 0.0 || exclusive && turns == 0.0 || turns.is_nan() {
         return 0.0;
     }
-    let whole = if !exclusive { (turns + error).floor() } else if turns < 1.0 { 0.0 } else { (turns - error).floor() };
+    let whole = if !exclusive {
+        (turns + error).floor()
+    } else if turns < 1.0 {
+        0.0
+    } else {
+        (turns - error).floor()
+    };
     let next = ((whole + 1.0) * step + first - last) * step.signum();
     whole + 1.0 + f64::from(next < 0.0 || next == 0.0 && !exclusive)
 }
@@ -39,7 +45,11 @@ pub fn size(vm: &Vm, first: Value, last: Value, step: Value, exclusive: bool) ->
     }
     if [first, last, step].iter().any(|value| value.as_float().is_some()) {
         let count = float_count(vm.to_f64(first)?, vm.to_f64(last)?, vm.to_f64(step)?, exclusive);
-        return Ok(if count.is_infinite() { infinity } else { number_value(vm, Number::truncated(count).or_raise(vm)?) });
+        return Ok(if count.is_infinite() {
+            infinity
+        } else {
+            number_value(vm, Number::truncated(count).or_raise(vm)?)
+        });
     }
     let turns = vm.call(vm.call(last, "-", &[first])?, "div", &[step])?;
     if coerce::has_sign(vm, turns, Ordering::Less)? {

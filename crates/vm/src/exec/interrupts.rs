@@ -91,6 +91,11 @@ impl Vm {
         self.safepoints.handler.set(Some(handler));
     }
 
+    /// What the VM may still do, if it is limited.
+    pub fn limits(&self) -> Option<Limits> {
+        self.safepoints.limits.get()
+    }
+
     /// Limits what the VM may do from now on.
     pub fn set_limits(&self, limits: Limits) {
         self.safepoints.limits.set(Some(limits));
@@ -159,7 +164,7 @@ impl Vm {
     }
 
     /// Stops a limited VM for good.
-    pub(crate) fn exhaust(&self) -> crate::Raised {
+    pub fn exhaust(&self) -> crate::Raised {
         self.safepoints.limits.set(Some(Limits { steps: 0, bytes: 0 }));
         self.unwind(Unwind::Exhausted)
     }
