@@ -344,7 +344,9 @@ impl Scanner<'_> {
 
     fn anonymous_splat(&mut self, len: usize) {
         let next = self.byte(self.skip_while(self.at + len, |byte| byte.is_ascii_whitespace()));
-        if matches!(self.frame.nest, Nest::Bracket(_)) && self.frame.binding == Binding::No && b",)]}".contains(&next) {
+        // `(*) = list` is an assignment.
+let is_target = self.bytes[..self.at].strip_suffix(b"(").is_some_and(|before| before.last().is_none_or(|&byte| b" \t\n(;".contains(&byte)));
+if !is_target && matches!(self.frame.nest, Nest::Bracket(_)) && self.frame.binding == Binding::No && b",)]}".contains(&next) {
             self.found.novelties.push((Novelty::AnonymousSplat, self.at..self.at + len));
         }
     }

@@ -219,7 +219,7 @@ impl Builder<'_> {
                 [Ast::Str(only)] => b.kind(Str).value(only.value.as_raw().as_slice()),
                 _ => b.kind(Dstr).list(n.parts),
             },
-            Ast::If(n) => b.kind(If).child(n.cond).branches(n.keyword_l, n.if_true, n.if_false),
+            Ast::If(n) => b.kind(If).dot(n.else_l).child(n.cond).branches(n.keyword_l, n.if_true, n.if_false),
             Ast::IfGuard(n) => b.kind(IfGuard).child(n.cond),
             Ast::IFlipFlop(n) => b.range(Irange, n.left, n.right),
             Ast::IfMod(n) => {

@@ -181,7 +181,7 @@ impl<'t> Node<'t> {
         self.data.close.present()
     }
 
-    /// A call's `.`, `&.` or `::`.
+    /// A call's `.`, `&.` or `::`, the operator of an `and` or `or`, or the `else` of an `if`.
     pub(crate) fn dot(self) -> Option<Range<usize>> {
         self.data.dot.present()
     }

@@ -68,7 +68,7 @@ impl Fragment {
                 copies.next_if(|copy| copy.len == 0);
             }
             settled.text.push_str(&self.text[done..end]);
-            if !settled.text.ends_with('\n') && (body.is_some() || done < end) {
+            if !settled.text.ends_with('\n') && body.is_some() {
                 settled.text.push_str(newline);
             }
             done = end;

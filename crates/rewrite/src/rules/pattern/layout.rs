@@ -32,7 +32,7 @@ pub(super) fn clusters(renderer: &Renderer) -> Result<Vec<Cluster>, Problem> {
                 extent.start = comment_line(renderer.source, extent.start);
             }
             let Some((earlier, first, also)) = extents.pop_if(|last| last.0.end > extent.start) else { break };
-            extent = earlier.start.min(extent.start)..earlier.end.max(extent.end);
+            extent = with_heredocs(renderer.source, &(earlier.start.min(extent.start)..earlier.end.max(extent.end)));
             (indexes.start, hoists) = (first.start, hoists || also);
         }
         extents.push((extent, indexes, hoists));
@@ -60,11 +60,12 @@ impl super::PatternRule {
 fn with_heredocs(source: &Source, range: &Range<usize>) -> Range<usize> {
     let (heredocs, lines) = (&source.scan.heredocs, source.lines());
     let start = lines.content(lines.index(range.start)).start;
-    let end = lines.content(lines.index(range.end)).end;
+    let last_line = lines.index(range.end - 1);
+let end = if last_line + 1 < lines.count() { lines.content(last_line + 1).start } else { source.text().len() };
     let from = heredocs.partition_point(|heredoc| heredoc.opener.start < start);
     let opened = &heredocs[from..heredocs.partition_point(|heredoc| heredoc.opener.start < end)];
     // Of the heredocs that a line opens, the last has the last body.
-    opened.last().map_or(range.clone(), |last| start..last.body.end.max(range.end))
+    opened.last().map_or(range.clone(), |last| start..last.body.end.max(end))
 }
 
 /// The nearest start of a line, at or before an offset, where a comment can be put.
@@ -122,7 +123,7 @@ fn render(renderer: &Renderer, mut extent: Range<usize>, matches: Range<usize>) 
             }
         }
         [] => {}
-        [only] if ends_line && only.starts_with('#') => fragment.text += &format!(" {only}"),
+        [only] if ends_line && only.starts_with('#') && !fragment.text.contains('\n') => fragment.text += &format!(" {only}"),
         _ => {
             let indentation =
                 |comment: &str| if comment.starts_with('#') { source.indentation(extent.start) } else { "" };
