@@ -17,8 +17,10 @@ use round_trip::{CHECKS, Outcome, is_valid, rewrite};
 use vernacular_rewrite::Pipeline;
 
 fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
-    let (named, folders): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| CHECKS.iter().any(|c| c.0 == word));
-    let checks: Vec<_> = CHECKS.iter().filter(|(name, _)| named.is_empty() || named.iter().any(|word| word == name)).collect();
+    let (named, folders): (Vec<_>, Vec<_>) =
+        std::env::args().skip(1).partition(|word| CHECKS.iter().any(|c| c.0 == word));
+    let checks: Vec<_> =
+        CHECKS.iter().filter(|(name, _)| named.is_empty() || named.iter().any(|word| word == name)).collect();
     let mut tally: BTreeMap<_, usize> = BTreeMap::new();
     for entry in folders.iter().flat_map(|folder| ignore::WalkBuilder::new(folder).standard_filters(false).build()) {
         let path = entry?.into_path();
@@ -29,13 +31,18 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
         let unchanged = rewrite(&Pipeline::default(), &code)
             .and_then(|output| if output == code { Ok(Outcome::Untouched) } else { Err("it changed".into()) });
         let applicable = if is_valid(&code) { checks.as_slice() } else { &[] };
-        for (name, result) in [("defaults", unchanged)].into_iter().chain(applicable.iter().map(|(name, check)| (*name, check(&code)))) {
+        for (name, result) in
+            [("defaults", unchanged)].into_iter().chain(applicable.iter().map(|(name, check)| (*name, check(&code))))
+        {
             let outcome = result.inspect_err(|fault| println!("{}: {name}: {fault}", path.display()));
             *tally.entry((name, outcome.ok())).or_default() += 1;
         }
     }
     for ((name, outcome), files) in &tally {
-        println!("{name}: {files} {}", outcome.map_or("FAILED".into(), |outcome| format!("{outcome:?}").to_lowercase()));
+        println!(
+            "{name}: {files} {}",
+            outcome.map_or("FAILED".into(), |outcome| format!("{outcome:?}").to_lowercase())
+        );
     }
     if tally.is_empty() {
         return Err("no Ruby files; usage: corpus [CHECK...] FOLDER...".into());

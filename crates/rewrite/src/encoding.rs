@@ -23,6 +23,11 @@ fn raw_char(byte: u8) -> char {
     char::from_u32(RAW + u32::from(byte)).expect("the last plane has no gaps")
 }
 
+/// A file's byte order mark, if it has one, and the rest. Modifiers never see the mark.
+pub(crate) fn split_mark(bytes: &[u8]) -> (&[u8], &[u8]) {
+    bytes.split_at(if bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 })
+}
+
 /// The encoding of a source file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Charset {

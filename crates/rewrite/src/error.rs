@@ -68,9 +68,9 @@ impl Error {
     pub(crate) fn locate(problem: Problem, path: &Path, lines: &Lines) -> Self {
         let text = lines.text();
         let start = text.floor_char_boundary(problem.range.start);
-        let (line, column) = lines.position(start);
-        let whole = lines.content(line - 1);
+        let whole = lines.content(lines.index(start));
         let start = start.clamp(whole.start, whole.end);
+        let (line, column) = lines.position(start);
         let end = text.floor_char_boundary(problem.range.end).clamp(start, whole.end);
 
         let before = &text[whole.start..start];

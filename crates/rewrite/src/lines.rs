@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::encoding::split_mark;
+
 /// An index of where each line starts.
 pub(crate) struct Lines<'a> {
     text: &'a str,
@@ -11,7 +13,7 @@ pub(crate) struct Lines<'a> {
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
-        Self { text, starts: std::iter::once(bom_len(text)).chain(breaks).collect() }
+        Self { text, starts: std::iter::once(split_mark(text.as_bytes()).0.len()).chain(breaks).collect() }
     }
 
     pub fn text(&self) -> &'a str {
@@ -40,10 +42,6 @@ impl<'a> Lines<'a> {
         let start = self.starts[index];
         (index + 1, self.text[start..self.text.floor_char_boundary(offset).max(start)].chars().count() + 1)
     }
-}
-
-pub(crate) fn bom_len(text: &str) -> usize {
-    if text.starts_with('\u{feff}') { 3 } else { 0 }
 }
 
 pub(crate) fn count_breaks(text: &str) -> usize {

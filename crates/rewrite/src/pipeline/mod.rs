@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::Xxh3;
 pub use examples::{Description, ExampleResult};
 
 use crate::config::{ConfigFile, Rule, build};
-use crate::encoding::Charset;
+use crate::encoding::{Charset, split_mark};
 use crate::error::suggest;
 use crate::lines::Lines;
 use crate::modifier::Dialect;
@@ -259,7 +259,7 @@ impl Pipeline {
 
     /// A file's tokens or tree.
     pub fn inspect(&self, input: Input, inspection: Inspection) -> Result<String, Errors> {
-        let (charset, text) = Charset::decode(input.bytes);
+        let (charset, text) = Charset::decode(split_mark(input.bytes).1);
         let dialect = self.dialect(|_| true);
         let context = Context { dialect: &dialect, reading: charset.reading(), ruby: None, others: &[] };
         crate::limits::with_deep_stack(|| crate::inspect::inspect(&Source::new(&text, context), inspection))

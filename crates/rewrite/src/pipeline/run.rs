@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Change, Check, Input, Pipeline, Rewritten, RunOptions, Stage};
 use crate::edit::{self, Group, OffsetMap};
-use crate::encoding::Charset;
+use crate::encoding::{Charset, split_mark};
 use crate::limits::{self, MAX_BYTES, MAX_ERRORS};
 use crate::lines::Lines;
 use crate::prism::{self, Reading};
@@ -16,7 +16,8 @@ pub(super) fn run<'a>(pipeline: &Pipeline, input: Input<'a>, options: RunOptions
     if input.bytes.len() > MAX_BYTES {
         return Err(Error::locate(limits::too_large(0..0), input.path, &Lines::new("")).into());
     }
-    let (charset, text) = Charset::decode(input.bytes);
+    let (mark, bytes) = split_mark(input.bytes);
+    let (charset, text) = Charset::decode(bytes);
     let dialect = pipeline.dialect(|_| true);
     let others: Vec<_> = pipeline.stages.iter().map(|stage| &*stage.modifier).collect();
     let reading = charset.reading();
@@ -27,11 +28,11 @@ pub(super) fn run<'a>(pipeline: &Pipeline, input: Input<'a>, options: RunOptions
     let mut stages = pipeline.stages.iter().filter(|stage| stage.runs_on(input.project_path));
     while let Some(step) = run.next_step(&mut stages) {
         if let (Some(trace), Ok(bytes)) = (&mut run.options.trace, charset.encode(&step.output)) {
-            trace(step.modifier, &bytes);
+            trace(step.modifier, &[mark, &bytes].concat());
         }
         run.history.steps.push(step);
     }
-    run.finish()
+    run.finish(mark)
 }
 
 /// What one modifier did.
@@ -136,6 +137,8 @@ impl<'a, 'i> Run<'a, 'i, '_> {
             }
             for problem in edits.problems.into_iter().take(MAX_ERRORS) {
                 let error = match source.is_syntax_error(&problem) {
+                    // After another error, it is likely to be only an echo of that.
+                    true if !self.errors.is_empty() => continue,
                     true => self.blame(problem),
                     false => self.locate(problem, self.history.steps.len(), Some(name)),
                 };
@@ -145,7 +148,7 @@ impl<'a, 'i> Run<'a, 'i, '_> {
         None
     }
 
-    fn finish(mut self) -> Result<Rewritten<'i>, Errors> {
+    fn finish(mut self, mark: &[u8]) -> Result<Rewritten<'i>, Errors> {
         let changed = self.history.text() != self.history.written;
         let encoded = match self.charset.encode(self.history.text()) {
             Ok(bytes) if self.errors.is_empty() => {
@@ -159,7 +162,7 @@ impl<'a, 'i> Run<'a, 'i, '_> {
             }
         };
         let bytes = match encoded {
-            Ok(bytes) if changed => Cow::Owned(bytes.into_owned()),
+            Ok(bytes) if changed => Cow::Owned([mark, &bytes].concat()),
             Ok(_) => Cow::Borrowed(self.input.bytes),
             Err(error) => return Err(error.into()),
         };

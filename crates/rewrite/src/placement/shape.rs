@@ -123,7 +123,7 @@ pub(super) fn operator<'t>(node: Node<'t>) -> &'t str {
     at.map_or("", |at| node.source(at))
 }
 
-fn level(node: Node) -> Level {
+pub(super) fn level(node: Node) -> Level {
     if let Some(value) = assigned_value(node).filter(|_| node.kind() != Kind::Masgn) {
         let value = if value.kind() == Kind::Rescue { value.child(0).unwrap_or(value) } else { value };
         let is_list = matches!(value.kind(), Kind::Array | Kind::Splat) && value.open().is_none();

@@ -83,7 +83,11 @@ impl<'a> Source<'a> {
 impl SigilPlaces<'_, '_> {
     /// The slot of a sigil, as far as it matters to some code, and any edits that the place itself needs.
     pub fn slot(&mut self, sigil: &Sigil, shape: Shape, code: &str) -> (Slot, Vec<Edit>) {
-        let is_atom = shape.level == Level::Primary && !shape.has_loose_do && !code.starts_with('-');
+        let is_base = code.starts_with('-')
+            && self.source.text()[sigil.range.end..]
+                .trim_start_matches([' ', '\t', '\\', '\r', '\n'])
+                .starts_with("**");
+        let is_atom = shape.level == Level::Primary && !shape.has_loose_do && !is_base;
         if is_atom && (!sigil.maybe_pattern || shape.is_number()) {
             return (Slot::ANY, Vec::new());
         }

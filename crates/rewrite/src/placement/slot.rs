@@ -1,6 +1,6 @@
 //! What a place in the code demands of an expression, and what to put around one that falls short.
 
-use super::shape::{assigned_value, operator};
+use super::shape::{assigned_value, level, operator};
 use super::{Level, Shape};
 use crate::scan::{is_keyword, is_word};
 use crate::tree::Form;
@@ -62,7 +62,7 @@ impl Slot {
     /// The place that a node is in.
     pub fn of(node: Node) -> Self {
         let mut slot = node.parent().map_or(Self::ANY, |parent| Self::under(parent, node));
-        slot.takes_command |= node.is_command();
+        slot.takes_command |= level(node) == Level::Command;
         slot.loses_do = loses_do(node);
         slot
     }
@@ -253,7 +253,9 @@ fn is_misread(shape: Shape, code: &str, before: &str, after: &str) -> bool {
     let next = after.trim_start_matches([' ', '\t']);
     let is_block = code.starts_with('{') && follows_name(before);
     // `-2.abs` is `(-2).abs`.
-    let takes_sign = before.ends_with(['-', '+'])
+    let takes_sign = before
+        .strip_suffix(['-', '+'])
+        .is_some_and(|left| !left.ends_with(|c: char| c.is_alphanumeric() || ")]".contains(c)))
         && code.starts_with(|c: char| c.is_ascii_digit())
         && (!shape.is_number() && shape.level == Level::Primary
             || next.starts_with(['.', '[']) && !next.starts_with("..")

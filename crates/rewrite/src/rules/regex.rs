@@ -6,7 +6,7 @@ use regex::{Captures, Regex, RegexBuilder};
 
 use super::{Action, Identity, Written, identified};
 use crate::config::Scope;
-use crate::lines::bom_len;
+use crate::encoding::split_mark;
 use crate::scan::RegionKind;
 use crate::{CaptureKey, Edit, Edits, Modifier, Problem, Source};
 
@@ -47,20 +47,19 @@ impl RegexRule {
 
     /// The matches that begin in scope. One that begins elsewhere hides none that it overlaps.
     fn matches<'s>(&self, source: &Source<'s>) -> impl Iterator<Item = (Range<usize>, Captures<'s>)> {
-        let bom = bom_len(source.text());
-        let text = &source.text()[bom..];
+        let text = source.text();
         let (mut at, mut last_end) = (0, None);
         std::iter::from_fn(move || {
             while at <= text.len() {
                 let found = self.regex.find_at(text, at)?.range();
                 let next_char =
                     if found.start < text.len() { text.ceil_char_boundary(found.start + 1) } else { usize::MAX };
-                match self.skip(source, bom + found.start) {
-                    Some(resume) => at = next_char.max(resume.saturating_sub(bom)),
+                match self.skip(source, found.start) {
+                    Some(resume) => at = next_char.max(resume),
                     None if found.is_empty() && last_end == Some(found.end) => at = next_char,
                     None => {
                         (at, last_end) = (found.end.max(next_char), Some(found.end));
-                        return Some((bom + found.start..bom + found.end, self.regex.captures_at(text, found.start)?));
+                        return Some((found.clone(), self.regex.captures_at(text, found.start)?));
                     }
                 }
             }
@@ -136,7 +135,7 @@ impl Modifier for RegexRule {
 
     fn may_match(&self, bytes: &[u8]) -> bool {
         // Text in another encoding can be searched only once it is decoded.
-        str::from_utf8(bytes).ok().is_none_or(|text| self.regex.is_match(&text[bom_len(text)..]))
+        str::from_utf8(split_mark(bytes).1).ok().is_none_or(|text| self.regex.is_match(text))
     }
 
     fn foreign(&self, source: &Source) -> Vec<Range<usize>> {

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::{Action, Identity, Written, identified};
 use crate::modifier::Dialect;
-use crate::scan::{Quoting, RegionKind, Scan, is_word};
+use crate::placement::Slot;
+use crate::scan::{Quoting, RegionKind, is_word};
+use crate::source::Context;
 use crate::{CaptureKey, Edits, Modifier, Problem, SigilBody, Source, Syntax};
 
 const TEXT: &str = "TEXT";
@@ -26,7 +28,7 @@ enum Surroundings {
     /// The text is escaped, to stay text.
     Literal(Quoting),
     /// The text is an expression.
-    Code,
+    Code(Slot),
     /// It is part of a word, or of another sigil.
     Raw,
 }
@@ -45,14 +47,20 @@ impl SigilRule {
 impl Template {
     fn new(written: Written) -> Result<Self, Problem> {
         let text = written.text();
-        let scan = Scan::new(text, &Dialect::open());
+        let dialect = Dialect::open();
+        let template = Source::new(text, Context::for_snippets(&dialect));
+        let scan = &template.scan;
         let mut holes = Vec::new();
         for range in super::pattern::hole_ranges(text) {
             let is_joined = range.start > 0
                 && (is_word(text.as_bytes()[range.start - 1]) || text[..range.start].ends_with([':', '.', '@']));
             let surroundings = match scan.region_at(range.start).map(|region| region.kind) {
                 Some(RegionKind::Text(quoting)) => Surroundings::Literal(quoting),
-                None if !is_joined => Surroundings::Code,
+                None if !is_joined => {
+                    let node =
+                        template.tree().ok().and_then(|tree| tree.nodes().rev().find(|node| node.range() == range));
+                    Surroundings::Code(node.map_or(Slot::UNKNOWN, Slot::of))
+                }
                 _ => Surroundings::Raw,
             };
             if &text[range.start + 1..range.end] == TEXT {
@@ -72,7 +80,7 @@ impl Template {
             done = hole.end;
             filled += &match surroundings {
                 Surroundings::Literal(quoting) => quoting.escape(body),
-                Surroundings::Code => self.as_operand(source, body, hole),
+                Surroundings::Code(slot) => self.as_operand(source, body, hole, *slot),
                 Surroundings::Raw => body.into(),
             };
         }
@@ -81,13 +89,10 @@ impl Template {
 
     /// The text with the parentheses that its place needs. If it is no one expression, as in `f($TEXT)` with
     /// `1, 2`, it goes in as it is.
-    fn as_operand(&self, source: &Source, body: &str, hole: &Range<usize>) -> String {
-        let template = source.snippet(&self.text);
-        let node = template.tree().ok().and_then(|tree| tree.nodes().rev().find(|node| node.range() == *hole));
+    fn as_operand(&self, source: &Source, body: &str, hole: &Range<usize>, slot: Slot) -> String {
         match source.expression(body, 0..0) {
             Ok(expression) if expression.shape.kind.is_some() => {
-                let slot = node.map_or(crate::placement::Slot::UNKNOWN, crate::placement::Slot::of);
-                template.place_in(slot, hole.clone(), &expression).text
+                source.snippet(&self.text).place_in(slot, hole.clone(), &expression).text
             }
             _ => body.into(),
         }

@@ -78,6 +78,9 @@ impl Scanner<'_> {
         while self.frame.nest == Nest::EndlessDef {
             self.pop();
         }
+        if let Some(space) = self.frame.argument_space.take() {
+            self.found.novelties.push((Novelty::StatementsArgument, space..space + 1));
+        }
         match self.frame.nest {
             Nest::Bracket(_) | Nest::Parameters { .. } => {}
             nest => {
@@ -111,7 +114,11 @@ impl Scanner<'_> {
                 self.state = State::Operator;
             }
             b'"' | b'\'' | b'`' => self.open_literal(1, byte, byte),
-            b'(' => self.open(b')'),
+            b'(' => {
+                let space = (self.state == State::Argument && self.token_end < self.at).then_some(self.token_end);
+                self.open(b')');
+                self.frame.argument_space = space;
+            }
             b'[' => self.open(b']'),
             b'{' => {
                 self.end_lambda_parameters();
@@ -345,8 +352,14 @@ impl Scanner<'_> {
     fn anonymous_splat(&mut self, len: usize) {
         let next = self.byte(self.skip_while(self.at + len, |byte| byte.is_ascii_whitespace()));
         // `(*) = list` is an assignment.
-let is_target = self.bytes[..self.at].strip_suffix(b"(").is_some_and(|before| before.last().is_none_or(|&byte| b" \t\n(;".contains(&byte)));
-if !is_target && matches!(self.frame.nest, Nest::Bracket(_)) && self.frame.binding == Binding::No && b",)]}".contains(&next) {
+        let is_target = self.bytes[..self.at]
+            .strip_suffix(b"(")
+            .is_some_and(|before| before.last().is_none_or(|&byte| b" \t\n(;".contains(&byte)));
+        if !is_target
+            && matches!(self.frame.nest, Nest::Bracket(_))
+            && self.frame.binding == Binding::No
+            && b",)]}".contains(&next)
+        {
             self.found.novelties.push((Novelty::AnonymousSplat, self.at..self.at + len));
         }
     }

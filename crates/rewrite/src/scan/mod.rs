@@ -91,16 +91,17 @@ pub(crate) enum Novelty {
     AnonymousSplat,
     /// The gap before a `&&`, `||`, `and` or `or` that starts a line.
     LeadingOperator,
+    /// The space in `f (a; b)`, where the parentheses hold several statements.
+    StatementsArgument,
 }
 
 impl Scan {
     pub fn new(text: &str, dialect: &Dialect) -> Self {
-        let start = crate::lines::bom_len(text);
         let mut scanner = Scanner {
             text,
             bytes: text.as_bytes(),
             dialect,
-            at: start,
+            at: 0,
             state: State::Operand,
             frame: Frame::new(Nest::File),
             outer: Vec::new(),
@@ -108,8 +109,8 @@ impl Scan {
             locals: FxHashSet::default(),
             scopes: 0,
             last_word: &[],
-            token_end: start,
-            line_start: start,
+            token_end: 0,
+            line_start: 0,
             statement_ended: false,
             found: Self::default(),
         };
@@ -178,6 +179,8 @@ struct Frame {
     binding: Binding,
     maybe_pattern: bool,
     in_basic_object: bool,
+    /// The space before the parenthesis that opened it, if that starts a command's first argument.
+    argument_space: Option<usize>,
 }
 
 /// Why the names being read are new locals.
@@ -200,6 +203,7 @@ impl Frame {
             binding: Binding::No,
             maybe_pattern: false,
             in_basic_object: false,
+            argument_space: None,
         }
     }
 }
@@ -260,7 +264,7 @@ impl Scanner<'_> {
     }
 
     fn push(&mut self, nest: Nest) {
-        let mut frame = Frame { nest, ternaries: 0, ..self.frame };
+        let mut frame = Frame { nest, ternaries: 0, argument_space: None, ..self.frame };
         if !matches!(nest, Nest::Bracket(_)) {
             frame.binding = Binding::No;
             frame.maybe_pattern = false;

@@ -171,7 +171,7 @@ impl Scanner<'_> {
         self.state = State::Operand;
         let mut next = self.skip_blanks(self.at);
         if self.dialect.return_types && self.byte(next) == b':' && self.byte(next + 1) <= b' ' {
-            let annotation = self.annotation(next, |byte| !b".,:)]".contains(&byte));
+            let annotation = self.annotation(next, |byte| !b".,)]".contains(&byte));
             self.at = annotation.range.end;
             next = self.skip_blanks(self.at);
             self.found.signatures[index].returns = Some(annotation);

@@ -32,7 +32,11 @@ pub(super) fn flatten(root: Ast, source: &Source, survey: &Survey, mask: &Mask) 
 /// Undoes the stand-ins, and takes Prism's word on locals that the older grammar does not know, such as `it`.
 fn unmask(data: &mut Data, source: &Source, survey: &Survey, mask: &Mask) {
     let masked = data.range.range();
-    let range = mask.widen(masked.clone());
+    let mut range = mask.widen(masked.clone());
+    if data.kind != Kind::Str && source.text().as_bytes().get(range.start) == Some(&b' ') && source.is_code(range.start)
+    {
+        range.start = range.end - source.text()[range.clone()].trim_start().len();
+    }
     data.range = Span(range.start as u32, range.end as u32);
     let text = source.text().get(range.clone()).unwrap_or_default();
     let (kind, value) = match (data.kind, text) {
@@ -295,6 +299,13 @@ impl Builder<'_> {
             Ast::Return(n) => b.kind(Return).list(n.args),
             Ast::SClass(n) => b.kind(Sclass).child(n.expr).child(n.body),
             Ast::Self_(_) => b.kind(Self_),
+            // The `~` that stands in for the space in `f (a; b)`.
+            Ast::Send(lib_ruby_parser::nodes::Send { recv: Some(operand), selector_l, .. })
+                if b.slice(selector_l) == " " =>
+            {
+                b.data = Data::at(operand.expression());
+                return self.build(*operand);
+            }
             Ast::Send(n) => {
                 if n.recv.is_none() && n.args.is_empty() && n.begin_l.is_none() {
                     // The value that `{ key: }` leaves out is located at the key, with its colon.

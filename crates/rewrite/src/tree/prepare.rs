@@ -58,7 +58,8 @@ fn prepare(source: &Source, survey: &Survey, mask: &Mask) -> Vec<u8> {
         match (novelty, &*stand_in) {
             (Novelty::AnonymousSplat, b"*") => stand_in.copy_from_slice(b"_"),
             (Novelty::AnonymousSplat, b"**") => stand_in.copy_from_slice(b"_:"),
-            (Novelty::AnonymousSplat, _) => {}
+            (Novelty::StatementsArgument, b" ") => stand_in.copy_from_slice(b"~"),
+            (Novelty::AnonymousSplat | Novelty::StatementsArgument, _) => {}
             (Novelty::LeadingOperator, _) => stand_in.fill(b' '),
         }
     }

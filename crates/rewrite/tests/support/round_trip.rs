@@ -18,8 +18,14 @@ pub enum Outcome {
 
 pub type Check = fn(&[u8]) -> Result<Outcome, String>;
 
-pub const CHECKS: &[(&str, Check)] =
-    &[("sigils", sigils), ("scan", scan), ("types", types), ("rename", rename), ("operator", operator), ("guard", guard)];
+pub const CHECKS: &[(&str, Check)] = &[
+    ("sigils", sigils),
+    ("scan", scan),
+    ("types", types),
+    ("rename", rename),
+    ("operator", operator),
+    ("guard", guard),
+];
 
 fn parse<T>(code: &[u8], look: impl FnOnce(&ParseResult) -> T) -> Result<T, String> {
     let options = Options::default().version(Version::CRuby4_0).build();
@@ -67,9 +73,16 @@ fn sigils(code: &[u8]) -> Result<Outcome, String> {
     })?;
     // An encoding comment counts only on the first lines, and a byte order mark only on the first.
     let lines = code.split_inclusive(|&byte| byte == b'\n').take(2).take_while(|line| line.starts_with(b"#"));
-    let start = if declares_encoding { lines.map(<[u8]>::len).sum() } else { 3 * usize::from(code.starts_with(b"\xEF\xBB\xBF")) };
+    let start = if declares_encoding {
+        lines.map(<[u8]>::len).sum()
+    } else {
+        3 * usize::from(code.starts_with(b"\xEF\xBB\xBF"))
+    };
     let with = |line: &[u8]| [&code[..start], line, &code[start..end], b"\n", line, &code[end..]].concat();
-    ensure(rewrite(&Pipeline::default(), &with(b"SIX = ~n(2 * 3)\n"))? == with(b"SIX = 6\n"), "more changed than the sigils")?;
+    ensure(
+        rewrite(&Pipeline::default(), &with(b"SIX = ~n(2 * 3)\n"))? == with(b"SIX = 6\n"),
+        "more changed than the sigils",
+    )?;
     Ok(Outcome::Rewritten)
 }
 
@@ -89,15 +102,20 @@ fn scan(code: &[u8]) -> Result<Outcome, String> {
         fn modify(&self, source: &Source, edits: &mut Edits) {
             let mut disagree = |at: u32, what: &str| edits.fail(Problem::new(at as usize..at as usize, what));
             let _ = parse(source.text().as_bytes(), |parsed| {
-                let ours: Vec<_> = source.comments(0..source.text().len()).map(|comment| comment.start as u32).collect();
+                let ours: Vec<_> =
+                    source.comments(0..source.text().len()).map(|comment| comment.start as u32).collect();
                 let mut theirs: Vec<_> = parsed.comments().map(|comment| comment.location().start()).collect();
                 theirs.sort_unstable();
-                let odd = |these: &[u32], those: &[u32]| these.iter().copied().find(|at| those.binary_search(at).is_err());
-                odd(&ours, &theirs).or(odd(&theirs, &ours)).inspect(|&at| disagree(at, "a comment to only one of the two"));
+                let odd =
+                    |these: &[u32], those: &[u32]| these.iter().copied().find(|at| those.binary_search(at).is_err());
+                odd(&ours, &theirs)
+                    .or(odd(&theirs, &ours))
+                    .inspect(|&at| disagree(at, "a comment to only one of the two"));
                 each_node(parsed, |node| {
                     let code = node.and_then(Node::as_call_node).and_then(|call| call.message_loc());
                     let text = node.and_then(Node::as_string_node).map(|string| string.content_loc());
-                    code.filter(|at| !source.is_code(at.start() as usize)).inspect(|at| disagree(at.start(), "code taken for text"));
+                    code.filter(|at| !source.is_code(at.start() as usize))
+                        .inspect(|at| disagree(at.start(), "code taken for text"));
                     let text = text.filter(|at| at.start() < at.end() && source.is_code(at.start() as usize));
                     text.inspect(|at| disagree(at.start(), "text taken for code"));
                 });
@@ -117,7 +135,11 @@ fn types(code: &[u8]) -> Result<Outcome, String> {
             let parameters = method.parameters();
             let required = parameters.iter().flat_map(|list| list.requireds().iter().collect::<Vec<_>>());
             ends.extend(required.filter_map(|one| Some(one.as_required_parameter_node()?.location().end())));
-            ends.extend(parameters.iter().flat_map(|list| list.optionals().iter().map(|one| one.location().end()).collect::<Vec<_>>()));
+            ends.extend(
+                parameters
+                    .iter()
+                    .flat_map(|list| list.optionals().iter().map(|one| one.location().end()).collect::<Vec<_>>()),
+            );
             ends.extend(method.rparen_loc().or(parameters.is_none().then(|| method.name_loc())).map(|at| at.end()));
         });
     })?;
@@ -166,12 +188,22 @@ fn label(node: &Node) -> Option<String> {
         Node::HashNode { .. } | Node::KeywordHashNode { .. } => "hash".into(),
         Node::CallNode { .. } => {
             let call = node.as_call_node()?;
-            let dot = if call.is_safe_navigation() { "&." } else if call.receiver().is_some() { "." } else { "" };
+            let dot = if call.is_safe_navigation() {
+                "&."
+            } else if call.receiver().is_some() {
+                "."
+            } else {
+                ""
+            };
             format!("{dot}{}", text(call.name().as_slice()))
         }
         Node::StringNode { .. } => format!("{:?}", text(node.as_string_node()?.unescaped())),
-        Node::SymbolNode { .. } | Node::IntegerNode { .. } | Node::FloatNode { .. } | Node::LocalVariableReadNode { .. }
-        | Node::ConstantReadNode { .. } | Node::InstanceVariableReadNode { .. } => format!("`{}`", text(node.location().as_slice())),
+        Node::SymbolNode { .. }
+        | Node::IntegerNode { .. }
+        | Node::FloatNode { .. }
+        | Node::LocalVariableReadNode { .. }
+        | Node::ConstantReadNode { .. }
+        | Node::InstanceVariableReadNode { .. } => format!("`{}`", text(node.location().as_slice())),
         _ => format!("{:?}", std::mem::discriminant(node)),
     })
 }
@@ -186,14 +218,21 @@ fn there_and_back(there: &str, back: &str) -> [Pipeline; 2] {
 
 /// Runs a rule and its inverse. `expect` says what the first makes of the meaning, and `is_left` finds a node
 /// that it should have rewritten.
-fn round_trip(code: &[u8], rules: &[Pipeline; 2], expect: fn(&mut String), is_left: fn(&Node) -> bool) -> Result<Outcome, String> {
+fn round_trip(
+    code: &[u8],
+    rules: &[Pipeline; 2],
+    expect: fn(&mut String),
+    is_left: fn(&Node) -> bool,
+) -> Result<Outcome, String> {
     let refusal = |error: String| if error.contains("local variable") { Ok(Outcome::Refused) } else { Err(error) };
     let there = match rewrite(&rules[0], code) {
         Ok(there) => there,
         Err(error) => return refusal(error),
     };
     let mut left = None;
-    parse(&there, |parsed| each_node(parsed, |node| left = left.or(node.filter(|node| is_left(node)).map(|n| n.location().start_line()))))?;
+    parse(&there, |parsed| {
+        each_node(parsed, |node| left = left.or(node.filter(|node| is_left(node)).map(|n| n.location().start_line())))
+    })?;
     ensure(left.is_none(), &format!("a match was left on line {left:?} of the output"))?;
     if there == code {
         return Ok(Outcome::Untouched);
@@ -202,7 +241,8 @@ fn round_trip(code: &[u8], rules: &[Pipeline; 2], expect: fn(&mut String), is_le
     expected.nodes.iter_mut().for_each(expect);
     ensure(meaning(&there)? == expected, "the rule changed the tree or the comments")?;
     match rewrite(&rules[1], &there) {
-        Ok(back) => ensure(meaning(&back)? == meaning(code)?, "the way back changed the tree or the comments").map(|()| Outcome::Rewritten),
+        Ok(back) => ensure(meaning(&back)? == meaning(code)?, "the way back changed the tree or the comments")
+            .map(|()| Outcome::Rewritten),
         Err(error) => refusal(error),
     }
 }
@@ -221,15 +261,20 @@ fn rename(code: &[u8]) -> Result<Outcome, String> {
 
 fn operator(code: &[u8]) -> Result<Outcome, String> {
     static RULES: LazyLock<[Pipeline; 2]> = LazyLock::new(|| there_and_back("$A + $B", "$A.+($B)"));
-    let is_sum = |node: &Node| node.as_call_node().is_some_and(|call| call.name().as_slice() == b"+" && call.call_operator_loc().is_none());
+    let is_sum = |node: &Node| {
+        node.as_call_node().is_some_and(|call| call.name().as_slice() == b"+" && call.call_operator_loc().is_none())
+    };
     round_trip(code, &RULES, |_| (), is_sum)
 }
 
 fn guard(code: &[u8]) -> Result<Outcome, String> {
-    static RULES: LazyLock<[Pipeline; 2]> = LazyLock::new(|| [rule("if $C then $B end", "$B if $C"), rule("$B if $C", "if $C\n  $B\nend")]);
+    static RULES: LazyLock<[Pipeline; 2]> =
+        LazyLock::new(|| [rule("if $C then $B end", "$B if $C"), rule("$B if $C", "if $C\n  $B\nend")]);
     let is_plain_if = |node: &Node| {
         node.as_if_node().is_some_and(|node| {
-            node.subsequent().is_none() && node.end_keyword_loc().is_some() && node.if_keyword_loc().is_some_and(|at| at.as_slice() == b"if")
+            node.subsequent().is_none()
+                && node.end_keyword_loc().is_some()
+                && node.if_keyword_loc().is_some_and(|at| at.as_slice() == b"if")
         })
     };
     round_trip(code, &RULES, |_| (), is_plain_if)

@@ -61,7 +61,7 @@ fn with_heredocs(source: &Source, range: &Range<usize>) -> Range<usize> {
     let (heredocs, lines) = (&source.scan.heredocs, source.lines());
     let start = lines.content(lines.index(range.start)).start;
     let last_line = lines.index(range.end - 1);
-let end = if last_line + 1 < lines.count() { lines.content(last_line + 1).start } else { source.text().len() };
+    let end = if last_line + 1 < lines.count() { lines.content(last_line + 1).start } else { source.text().len() };
     let from = heredocs.partition_point(|heredoc| heredoc.opener.start < start);
     let opened = &heredocs[from..heredocs.partition_point(|heredoc| heredoc.opener.start < end)];
     // Of the heredocs that a line opens, the last has the last body.
@@ -123,7 +123,9 @@ fn render(renderer: &Renderer, mut extent: Range<usize>, matches: Range<usize>) 
             }
         }
         [] => {}
-        [only] if ends_line && only.starts_with('#') && !fragment.text.contains('\n') => fragment.text += &format!(" {only}"),
+        [only] if ends_line && only.starts_with('#') && !fragment.text.contains('\n') => {
+            fragment.text += &format!(" {only}")
+        }
         _ => {
             let indentation =
                 |comment: &str| if comment.starts_with('#') { source.indentation(extent.start) } else { "" };

@@ -115,8 +115,10 @@ impl<'p, 't> Matcher<'p, 't> {
         if !(pattern.kind() == node.kind() || is_assignment || is_safe_call) || pattern.form() != node.form() {
             return false;
         }
-        if node.kind() == Kind::If && pattern.dot().is_some() != node.dot().is_some() { return false; }
-let is_named_alike = match name_hole {
+        if node.kind() == Kind::If && pattern.dot().is_some() != node.dot().is_some() {
+            return false;
+        }
+        let is_named_alike = match name_hole {
             Some(hole) => self.bind_name(hole, pattern, node),
             None => pattern.kind() == Kind::Pair || pattern.value() == node.value(),
         };

@@ -107,7 +107,8 @@ impl Renderer<'_, '_> {
     fn place(&self, out: &mut Fragment, Piece { mut fragment, shape }: Piece, site: Site) {
         let Site { slot, before, after, owner } = site;
         let is_value = matches!(slot.role, Role::Value | Role::LastArgument | Role::Base | Role::LoopBody);
-        let is_expression = is_value && shape.level >= Level::Statement && !shape.is_bare_list;
+        // Within a sigil, the output has no nodes to check.
+        let is_expression = is_value && slot != Slot::UNKNOWN && shape.level >= Level::Statement && !shape.is_bare_list;
         let before = if out.text.is_empty() { before } else { &out.text };
         let wrap = slot.wrap(shape, &fragment.text, (before, after), is_expression && self.enclosed.contains(&owner));
         if is_expression && !fragment.text.is_empty() {
