@@ -1,16 +1,12 @@
-//! What every object can do.
+//! What every object can do: `BasicObject`, the parts of `Kernel` that are about objects and control, and the few
+//! classes that have no state of their own.
 
-use crate::prelude::*;
+pub mod comparable;
+mod control;
+pub mod copy;
+mod identity;
+pub mod names;
+mod singletons;
+mod variables;
 
-#[method(BasicObject, "initialize", private)]
-fn initialize(_: &Vm, _: Value) {}
-
-#[method(BasicObject, "!")]
-fn not(_: &Vm, this: Value) -> bool {
-    !this.is_truthy()
-}
-
-#[method(Kernel, "block_given?", module_function, frame)]
-fn is_block_given(vm: &Vm, _: Value) -> bool {
-    vm.caller_env().is_some_and(|env| env.block().is_given())
-}
+pub use identity::object_id;

@@ -1,0 +1,121 @@
+//! Running a string, or a block, in another context.
+
+use vernacular_bytecode::{FunctionKind, Image, Program};
+use vernacular_compiler::{ErrorClass, EvalContext, Options, compile};
+use vernacular_vm::{CapturedEnv, Definee, Source};
+
+use super::{Binding, BindingData};
+use crate::prelude::*;
+
+pub(super) fn load(vm: &Vm, program: &Program, path: Str) -> Result<Source> {
+    let image = Image::open(program.encode()).map_err(|invalid| vm.runtime_error(invalid.to_string()))?;
+    Ok(vm.new_source(image, path, None, false))
+}
+
+/// Compiles a string and gives its warnings, or raises its `SyntaxError`.
+pub fn compile_source(vm: &Vm, text: &[u8], path: Str, options: &Options) -> Result<Source> {
+    let program = compile(text, options).map_err(|error| match error.class {
+        ErrorClass::Syntax => vm.error_with(vm.classes.syntax_error, error.message, &[("@path", path.value())]),
+        ErrorClass::Argument => vm.argument_error(error.message),
+        ErrorClass::Load => vm.error(vm.classes.load_error, error.message),
+    })?;
+    for warning in program.header.warnings.iter().filter(|warning| !warning.verbose || vm.is_verbose()) {
+        vm.warn_at(path, warning.line, &warning.message)?;
+    }
+    load(vm, &program, path)
+}
+
+fn surroundings(vm: &Vm, env: CapturedEnv) -> Result<EvalContext> {
+    let locals = |env: vernacular_vm::Env| {
+        Ok(env.local_names(vm)?.into_iter().map(|name| Some(name?.bytes(vm).to_vec())).collect())
+    };
+    let home = &env.home().code().linked().function;
+    Ok(EvalContext {
+        scopes: env.nesting().map(locals).collect::<Result<_>>()?,
+        method_params: (home.kind == FunctionKind::Method).then(|| home.params.clone()),
+    })
+}
+
+/// Runs a string in a binding, which keeps any locals that it declares. `place` is the file and line, if given.
+pub fn eval_in(vm: &Vm, binding: Binding, text: Str, place: [Option<Value>; 2]) -> Result {
+    let path = match (place[0].and_then(Value::non_nil), vm.caller_location()) {
+        (Some(path), _) => vm.to_str(path)?.copy(vm),
+        (None, Some(caller)) => vm.string(format!("(eval at {}:{})", caller.path(), caller.line)),
+        (None, None) => vm.string("(eval)"),
+    };
+    let line = place[1].and_then(Value::non_nil).map(|line| vm.to_i64(line)).transpose()?;
+    let line = line.map(|line| {
+        i32::try_from(line).map_err(|_| vm.range_error(format!("integer {line} too big to convert to 'int'")))
+    });
+    if !text.encoding().is_ascii_compatible() {
+        return Err(vm.argument_error("ASCII incompatible encoding"));
+    }
+    let BindingData { env, this, scope, mut definee, .. } = *binding;
+    let options = Options {
+        path: path.to_string(),
+        line: line.transpose()?,
+        encoding: Some(text.encoding().name().into()),
+        eval: Some(surroundings(vm, env)?),
+        ..Options::default()
+    };
+    let source = compile_source(vm, text.bytes(), path.frozen(), &options)?;
+    if definee == env.definee() {
+        // A bare `private` in the string must not outlast it.
+        let (target, singleton, visibility) = (definee.target, definee.singleton, env.default_visibility());
+        definee = vm.hidden(vernacular_vm::DefineeData { target, singleton, visibility });
+    }
+    vm.run_captured(&vm.eval_closure(source, env, this, scope, definee), |started| {
+        if started.code().linked().function.locals.iter().any(Option::is_some) {
+            binding.edit().env = started;
+        }
+    })
+}
+
+#[method(Kernel, "eval", module_function, frame)]
+fn eval(vm: &Vm, _: Value, text: ToStr, binding: Option<Value>, path: Option<Value>, line: Option<Value>) -> Result {
+    let binding = match binding.and_then(Value::non_nil) {
+        Some(binding) => vm.convert(binding)?,
+        None => vm.hidden(BindingData::of_caller(vm)?),
+    };
+    eval_in(vm, binding, text.0, [path, line])
+}
+
+#[method(Binding, "eval")]
+fn eval_in_binding(vm: &Vm, this: Binding, ToStr(text): ToStr, path: Option<Value>, line: Option<Value>) -> Result {
+    eval_in(vm, this, text, [path, line])
+}
+
+/// Runs the block, or else the string, with another `self`. The string also sees the constants of the definee.
+fn eval_under(vm: &Vm, definee: Definee, args: Args, block: Block) -> Result {
+    let this = definee.target;
+    if block.is_given() {
+        vm.check_arity(args.len(), 0, Some(0))?;
+        return block.call_as(vm, this, definee, [this][..].into());
+    }
+    vm.check_arity(args.len(), 1, Some(3))?;
+    let (text, caller) = (vm.to_str(args[0])?, BindingData::of_caller(vm)?);
+    let module = vm.rescue(vm.classes.type_error, definee.class(vm))?.ok();
+    let scope = module.map_or(caller.scope, |module| vm.new_scope(module, Some(caller.scope)));
+    let binding = vm.hidden(BindingData { this, scope, definee, ..caller });
+    eval_in(vm, binding, text, [args.get(1).copied(), args.get(2).copied()])
+}
+
+#[method(BasicObject, "instance_eval", frame)]
+fn instance_eval(vm: &Vm, this: Value, args: Args, block: Block) -> Result {
+    eval_under(vm, vm.singleton_definee(this), args, block)
+}
+
+#[method(Module, "module_eval", "class_eval", frame)]
+fn module_eval(vm: &Vm, this: Class, args: Args, block: Block) -> Result {
+    eval_under(vm, vm.class_definee(this), args, block)
+}
+
+#[method(BasicObject, "instance_exec")]
+fn instance_exec(vm: &Vm, this: Value, args: Args, block: Block) -> Result {
+    block.call_as(vm, this, vm.singleton_definee(this), args)
+}
+
+#[method(Module, "module_exec", "class_exec")]
+fn module_exec(vm: &Vm, this: Class, args: Args, block: Block) -> Result {
+    block.call_as(vm, this.value(), vm.class_definee(this), args)
+}
