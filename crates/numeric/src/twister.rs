@@ -18,7 +18,11 @@ pub struct Twister {
 impl Twister {
     /// The generator for a seed of any size.
     pub fn new(seed: &BigUint) -> Self {
-        let key = seed.to_u32_digits();
+        let mut key = seed.to_u32_digits();
+        // Ruby takes a leading word of 1 for a marker that keeps the zeros after it.
+        if let [_, .., 1] = key[..] {
+            key.pop();
+        }
         let mut state = [if key.len() > 1 { 19_650_218 } else { key.first().copied().unwrap_or(0) }; WORDS];
         let spread = |word: u32, factor: u32| (word ^ word >> 30).wrapping_mul(factor);
         for index in 1..WORDS {

@@ -36,7 +36,8 @@ fn invalid_radix(vm: &Vm, radix: impl std::fmt::Display) -> Raised {
     vm.argument_error(format!("invalid radix {radix}"))
 }
 
-fn parse_integer(vm: &Vm, text: Str, radix: i32) -> Result {
+/// `Integer(text, radix)`
+pub fn parse_integer(vm: &Vm, text: Str, radix: i32) -> Result {
     let size = radix.unsigned_abs();
     if radix == 1 || size > 36 {
         return Err(invalid_radix(vm, size));

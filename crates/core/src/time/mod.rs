@@ -1,1 +1,260 @@
-//! `Time`.
+//! `Time`: an exact count of nanoseconds since 1970, and the zone that it is shown in.
+//!
+//! The count is a [`Number`], so it is a machine integer for everyday times, and grows for far years and for
+//! fractions of a nanosecond. The fields of the calendar are worked out from it when they are asked for.
+
+pub mod calendar;
+mod create;
+mod fields;
+mod marshal;
+pub mod strftime;
+mod system;
+mod text;
+mod zone;
+
+use vernacular_numeric::{BinaryOp, Limit, Number, Rounding};
+use vernacular_vm::{Allocator, FromValue};
+
+use crate::{
+    numeric::{OrRaise, number, rational},
+    prelude::*,
+};
+use calendar::Civil;
+use zone::Zone;
+
+/// Nanoseconds in a second.
+pub const BILLION: i64 = 1_000_000_000;
+
+/// The inside of a Ruby Time.
+#[derive(Clone)]
+pub struct Instant {
+    nanos: Number,
+    /// Seconds east of UTC.
+    offset: Number,
+    zone: Zone,
+    is_dst: bool,
+}
+
+/// `None` between `allocate` and `initialize`.
+struct Slot(Option<Instant>);
+
+impl Native for Slot {
+    const NAME: &'static str = "time";
+
+    fn trace(&self, tracer: &mut Tracer) {
+        if let Some(Instant { zone: Zone::Local(value) | Zone::Fixed(value) | Zone::Object(value), .. }) = &self.0 {
+            tracer.visit(value);
+        }
+    }
+}
+
+impl FromValue for Instant {
+    fn from_value(vm: &Vm, value: Value) -> Result<Instant> {
+        let instant = vm.convert::<Gc<Slot>>(value)?.0.clone();
+        instant.ok_or_else(|| vm.type_error(format!("uninitialized {}", vm.class_name(value))))
+    }
+}
+
+/// Exact arithmetic, in which a whole result is an integer. No divisor here is zero, and sizes only grow by a word.
+fn exactly(left: &Number, op: BinaryOp, right: &Number) -> Number {
+    simplified(left.binary(op, right, Limit(u64::MAX)).unwrap_or(Number::Int(0)))
+}
+
+fn simplified(number: Number) -> Number {
+    match number {
+        Number::Rational(fraction) if fraction.is_whole() => fraction.numerator().clone().into(),
+        number => number,
+    }
+}
+
+fn plus(left: &Number, right: &Number) -> Number {
+    exactly(left, BinaryOp::Add, right)
+}
+
+fn minus(left: &Number, right: &Number) -> Number {
+    exactly(left, BinaryOp::Sub, right)
+}
+
+fn times(left: &Number, factor: i64) -> Number {
+    exactly(left, BinaryOp::Mul, &factor.into())
+}
+
+/// The exact quotient.
+fn over(left: &Number, divisor: i64) -> Number {
+    left.to_rational().map_or(0.into(), |left| exactly(&left.into_owned().into(), BinaryOp::Div, &divisor.into()))
+}
+
+/// How many whole units there are, and what is left.
+fn split(number: &Number, unit: i64) -> (Number, Number) {
+    if let Number::Int(small) = number {
+        return (small.div_euclid(unit).into(), small.rem_euclid(unit).into());
+    }
+    number.divmod(&unit.into()).map_or((0.into(), 0.into()), |(count, rest)| (count, simplified(rest)))
+}
+
+/// A number that is known to be small, as a machine integer.
+fn small(number: &Number, mode: Rounding) -> i64 {
+    match number.round(0, mode, Limit::RUBY) {
+        Ok(Number::Int(small)) => small,
+        _ => 0,
+    }
+}
+
+/// A count of seconds or the like, from any real number but never from a string.
+fn exact(vm: &Vm, value: Value) -> Result<Number> {
+    let is_convertible =
+        || Ok(value.as_string().is_none() && !value.is_nil() && vm.responds_to(value, "to_int", true)?);
+    let converted = match number(value) {
+        Some(Number::Float(_)) => Some(rational::by_to_r(vm, value)?.value()),
+        Some(number) => return Ok(simplified(number)),
+        None if is_convertible()? => match vm.try_call(value, "to_r", &[])? {
+            None => vm.try_call(value, "to_int", &[])?,
+            fraction => fraction,
+        },
+        None => None,
+    };
+    let converted = converted.filter(|converted| converted.as_float().is_none()).and_then(number).map(simplified);
+    converted.ok_or_else(|| vm.type_error(format!("can't convert {} into an exact number", vm.type_name(value))))
+}
+
+impl Instant {
+    fn utc(nanos: Number) -> Instant {
+        Instant { nanos, offset: 0.into(), zone: Zone::Utc, is_dst: false }
+    }
+
+    fn seconds(&self) -> Number {
+        split(&self.nanos, BILLION).0
+    }
+
+    /// What a clock in its zone reads, in nanoseconds.
+    fn wall_clock(&self) -> Number {
+        plus(&self.nanos, &times(&self.offset, BILLION))
+    }
+
+    fn civil(&self) -> Civil {
+        Civil::at(&self.wall_clock())
+    }
+
+    fn wrap(self, vm: &Vm, class: Class) -> Value {
+        vm.wrap(class, Slot(Some(self))).value()
+    }
+
+    /// Another time in the same zone.
+    fn moved_to(self, vm: &Vm, nanos: Number) -> Result<Instant> {
+        match self.zone {
+            Zone::Utc | Zone::Fixed(_) => Ok(Instant { nanos, ..self }),
+            Zone::Local(_) => Ok(zone::local(vm, nanos)),
+            Zone::Object(object) => zone::Choice::Object(object).at(vm, nanos),
+        }
+    }
+}
+
+fn instant(value: Value) -> Option<Instant> {
+    value.downcast::<Slot>()?.0.clone()
+}
+
+/// A Time in the local zone.
+pub fn at(vm: &Vm, seconds: i64, nanos: i64) -> Value {
+    zone::local(vm, plus(&times(&seconds.into(), BILLION), &nanos.into())).wrap(vm, vm.classes.time)
+}
+
+/// The seconds and nanoseconds since 1970 of a Time, or of a number of seconds.
+pub fn to_timespec(vm: &Vm, value: Value) -> Result<(i64, i64)> {
+    let nanos = match instant(value) {
+        Some(instant) => instant.nanos,
+        None if vm.is_a(value, vm.classes.numeric) => times(&exact(vm, value)?, BILLION),
+        None => return Err(vm.type_error(format!("can't convert {} into time", vm.class_name(value)))),
+    };
+    match split(&nanos, BILLION) {
+        (Number::Int(seconds), rest) => Ok((seconds, small(&rest, Rounding::Floor))),
+        _ => Err(vm.argument_error("time out of system range")),
+    }
+}
+
+#[setup]
+fn define(vm: &Vm) -> Result<()> {
+    vm.classes.time.edit().allocator = Allocator::Custom(|vm, class| Ok(vm.wrap(class, Slot(None)).value()));
+    Ok(())
+}
+
+/// A time like `this`, with another count of nanoseconds.
+fn derive(vm: &Vm, this: Value, change: impl FnOnce(&Number) -> Number) -> Result {
+    let instant: Instant = vm.convert(this)?;
+    let nanos = change(&instant.nanos);
+    Ok(instant.moved_to(vm, nanos)?.wrap(vm, vm.class_of(this).real()))
+}
+
+#[method(Time, "+")]
+fn add(vm: &Vm, this: Value, seconds: Value) -> Result {
+    if instant(seconds).is_some() {
+        return Err(vm.type_error("time + time?"));
+    }
+    let shift = times(&exact(vm, seconds)?, BILLION);
+    derive(vm, this, |nanos| plus(nanos, &shift))
+}
+
+#[method(Time, "-")]
+fn subtract(vm: &Vm, this: Value, other: Value) -> Result {
+    if let Some(other) = instant(other) {
+        return Ok(vm.float(float_seconds(&minus(&vm.convert::<Instant>(this)?.nanos, &other.nanos))));
+    }
+    let shift = times(&exact(vm, other)?, BILLION);
+    derive(vm, this, |nanos| minus(nanos, &shift))
+}
+
+fn float_seconds(nanos: &Number) -> f64 {
+    match nanos {
+        Number::Int(nanos) if nanos % BILLION == 0 => (nanos / BILLION) as f64,
+        Number::Int(nanos) => *nanos as f64 / BILLION as f64,
+        _ => nanos.fdiv(&BILLION.into()),
+    }
+}
+
+#[method(Time, "<=>")]
+fn compare(vm: &Vm, this: Value, other: Value) -> Result {
+    if let Some(other) = instant(other) {
+        return vm.convert::<Instant>(this)?.nanos.partial_cmp(&other.nanos).into_value(vm);
+    }
+    let answer = vm.guard_recursion("<=>", [this, other], || vm.try_call(other, "<=>", &[this]))?;
+    let Some(answer) = answer.flatten().and_then(Value::non_nil) else { return Ok(Value::NIL) };
+    let is = |relation| Ok(vm.call(answer, relation, &[Value::fixnum(0)])?.is_truthy());
+    Ok(Value::fixnum(if is(">")? { -1 } else { is("<")?.into() }))
+}
+
+#[method(Time, "eql?")]
+fn is_eql(_: &Vm, this: Instant, other: Value) -> bool {
+    instant(other).is_some_and(|other| this.nanos == other.nanos)
+}
+
+#[method(Time)]
+fn hash(vm: &Vm, this: Instant) -> Result {
+    Ok(match this.nanos {
+        Number::Int(nanos) => vm.hash_of(nanos),
+        nanos => vm.hash_of(nanos.to_rational().or_raise(vm)?),
+    })
+}
+
+fn rounded(vm: &Vm, this: Value, digits: Option<Value>, mode: Rounding) -> Result {
+    let digits = digits.and_then(Value::non_nil).map_or(Ok(0), |digits| vm.to_i64(digits))?;
+    if digits < 0 {
+        return Err(vm.argument_error("negative ndigits given"));
+    }
+    let (seconds, fraction) = split(&vm.convert::<Instant>(this)?.nanos, BILLION);
+    let fraction = fraction.round(i32::try_from(digits - 9).unwrap_or(i32::MAX), mode, Limit::RUBY).or_raise(vm)?;
+    derive(vm, this, |_| plus(&times(&seconds, BILLION), &fraction))
+}
+
+#[method(Time)]
+fn round(vm: &Vm, this: Value, digits: Option<Value>) -> Result {
+    rounded(vm, this, digits, Rounding::HalfUp)
+}
+
+#[method(Time)]
+fn floor(vm: &Vm, this: Value, digits: Option<Value>) -> Result {
+    rounded(vm, this, digits, Rounding::Floor)
+}
+
+#[method(Time)]
+fn ceil(vm: &Vm, this: Value, digits: Option<Value>) -> Result {
+    rounded(vm, this, digits, Rounding::Ceil)
+}

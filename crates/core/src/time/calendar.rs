@@ -1,0 +1,112 @@
+//! The Gregorian calendar, for any year. It repeats every 400 years, so only the count of those needs to be large.
+
+use vernacular_numeric::{Number, Rounding};
+
+use super::{BILLION, plus, small, split, times};
+
+/// Seconds in a day.
+pub const DAY: i64 = 86_400;
+const DAYS_IN_CYCLE: i64 = 146_097;
+/// Seconds in 400 years.
+pub const CYCLE: i64 = DAYS_IN_CYCLE * DAY;
+/// Days from 1 March of the year 0 to 1970. Years that start in March have their leap day last.
+const EPOCH: i64 = 719_468;
+
+/// The months in English.
+pub const MONTHS: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
+
+/// What a calendar and a clock show.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct Civil {
+    pub year: Number,
+    /// From 1 to 12.
+    pub month: i64,
+    pub day: i64,
+    pub hour: i64,
+    pub minute: i64,
+    pub second: i64,
+    /// Less than a billion, and perhaps not whole.
+    pub nanos: Number,
+    /// Sunday is 0.
+    pub weekday: i64,
+    /// The first of January is 1.
+    pub year_day: i64,
+}
+
+/// Days since 1970. A day past the end of its month runs on into the next.
+fn day_number(year: i64, month: i64, day: i64) -> i64 {
+    let year = year - i64::from(month < 3);
+    let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
+    year * 365 + leap_days + (153 * ((month + 9) % 12) + 2) / 5 + day - 1 - EPOCH
+}
+
+/// The seconds from 1970 to a year and its month, day, hour, minute and second.
+pub fn seconds_at(year: &Number, [month, day, hour, minute, second]: [i64; 5]) -> Number {
+    let (cycles, year) = split(year, 400);
+    let days = day_number(small(&year, Rounding::Floor), month, day);
+    plus(&times(&cycles, CYCLE), &(days * DAY + hour * 3600 + minute * 60 + second).into())
+}
+
+impl Civil {
+    /// The date and time at so many nanoseconds since 1970.
+    pub fn at(nanos: &Number) -> Civil {
+        let (seconds, nanos) = split(nanos, BILLION);
+        let (cycles, seconds) = split(&seconds, CYCLE);
+        let seconds = small(&seconds, Rounding::Floor);
+        let (days, clock) = (seconds / DAY, seconds % DAY);
+        let century = (4 * (days + EPOCH) + 3) / DAYS_IN_CYCLE;
+        let in_century = days + EPOCH - DAYS_IN_CYCLE * century / 4;
+        let years = (4 * in_century + 3) / 1461;
+        let in_year = in_century - 1461 * years / 4;
+        let months = (5 * in_year + 2) / 153;
+        let year = century * 100 + years + months / 10;
+        Civil {
+            year: plus(&times(&cycles, 400), &year.into()),
+            month: (months + 2) % 12 + 1,
+            day: in_year - (153 * months + 2) / 5 + 1,
+            hour: clock / 3600,
+            minute: clock / 60 % 60,
+            second: clock % 60,
+            nanos,
+            weekday: (days + 4) % 7,
+            year_day: days - day_number(year, 1, 0),
+        }
+    }
+
+    /// The year and week of ISO 8601, in which a week belongs to the year of its Thursday.
+    pub fn iso_week(&self) -> (Number, i64) {
+        let to_thursday = 3 - (self.weekday + 6) % 7;
+        let thursday =
+            Civil::at(&times(&seconds_at(&self.year, [self.month, self.day + to_thursday, 0, 0, 0]), BILLION));
+        (thursday.year, (thursday.year_day + 6) / 7)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_day_of_two_cycles_reads_back() {
+        for days in -DAYS_IN_CYCLE..DAYS_IN_CYCLE {
+            let seconds = Number::Int(days * DAY + days.rem_euclid(DAY));
+            let Civil { year, month, day, hour, minute, second, .. } = Civil::at(&times(&seconds, BILLION));
+            assert!((1..=31).contains(&day));
+            assert_eq!(seconds_at(&year, [month, day, hour, minute, second]), seconds);
+        }
+    }
+}
