@@ -2,7 +2,7 @@
 
 mod transcode;
 
-pub use transcode::{Options, transcode, try_transcode};
+pub use transcode::{Options, from_unicode, to_unicode, transcode, try_transcode};
 use vernacular_vm::{FromValue, MethodBody, Visibility};
 
 use crate::prelude::*;
@@ -280,7 +280,7 @@ fn internal_object(vm: &Vm, _: Value) -> Option<Value> {
 
 #[method(Encoding, "default_external=", singleton)]
 fn assign_external(vm: &Vm, _: Value, encoding: Value) -> Result {
-    if vm.verbosity().is_truthy() {
+    if vm.is_verbose() {
         vm.warn("setting Encoding.default_external")?;
     }
     let given = encoding.non_nil().ok_or_else(|| vm.argument_error("default external can not be nil"))?;
@@ -290,7 +290,7 @@ fn assign_external(vm: &Vm, _: Value, encoding: Value) -> Result {
 
 #[method(Encoding, "default_internal=", singleton)]
 fn assign_internal(vm: &Vm, _: Value, encoding: Value) -> Result {
-    if vm.verbosity().is_truthy() {
+    if vm.is_verbose() {
         vm.warn("setting Encoding.default_internal")?;
     }
     set_default_internal(vm, if encoding.is_nil() { None } else { find(vm, encoding)? });

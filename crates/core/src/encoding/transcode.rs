@@ -25,3 +25,13 @@ pub fn transcode(vm: &Vm, string: Str, from: Encoding, to: Encoding, _: Options)
 pub fn try_transcode(vm: &Vm, string: Str, to: Encoding) -> Option<Str> {
     (string.encoding() == to || string.is_ascii() && to.is_ascii_compatible()).then(|| vm.string_in(string.bytes(), to))
 }
+
+/// The Unicode character for a code of another encoding.
+pub fn to_unicode(code: u32, encoding: Encoding) -> Option<char> {
+    char::from_u32(code).filter(|_| encoding == Encoding::ISO_8859_1)
+}
+
+/// The bytes of a character in an encoding.
+pub fn from_unicode(character: char, encoding: Encoding) -> Option<vernacular_vm::encoding::CharBytes> {
+    encoding.encode(character.into()).filter(|_| character.is_ascii() || encoding == Encoding::ISO_8859_1)
+}

@@ -308,11 +308,7 @@ fn chr(vm: &Vm, this: Value, encoding: Option<ToEncoding>) -> Result<Str> {
         (None, ..0x100) => Encoding::BINARY,
         (None, _) => encoding::default_internal(vm).ok_or_else(out_of_range)?,
     };
-    match encoding.encode(u32::try_from(code).map_err(|_| out_of_range())?) {
-        Some(bytes) => Ok(vm.string_in(&*bytes, encoding)),
-        None if encoding.is_single_byte() && code > 0xff => Err(out_of_range()),
-        None => Err(vm.range_error(format!("invalid codepoint 0x{code:X} in {}", encoding.name()))),
-    }
+    Ok(vm.string_in(crate::string::character(vm, this, encoding)?, encoding))
 }
 
 /// The size of an enumerator that counts by one from `first` to `last`.

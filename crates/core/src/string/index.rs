@@ -1,0 +1,154 @@
+//! Reading and replacing parts of a string, by character index.
+
+use std::ops;
+
+use vernacular_vm::CodeRange;
+
+use super::{check_size, search};
+use crate::{encoding::check_compatible, prelude::*};
+
+/// The bytes of up to `count` characters from an index, which may count from the end.
+#[inline]
+pub fn char_range(this: Str, index: i64, count: i64) -> Option<ops::Range<usize>> {
+    let index = usize::try_from(if index < 0 { index + this.char_count() as i64 } else { index }).ok()?;
+    let (start, count) = (this.byte_offset(index)?, usize::try_from(count).ok()?);
+    Some(start..this.skip_chars(start, count).unwrap_or(this.len()))
+}
+
+/// The part of `0..length` that a Range selects.
+pub(super) fn bounds(vm: &Vm, range: Range, length: impl Fn() -> usize) -> Result<Option<ops::Range<usize>>> {
+    let RangeEnds { first, last } = RangeEnds::of(vm, range)?;
+    let length = length() as i64;
+    let (start, last) = (if first < 0 { first + length } else { first }, last.unwrap_or(length));
+    let end = (if last < 0 { last + length } else { last }).saturating_add((!range.exclusive).into());
+    Ok((0..=length).contains(&start).then(|| start as usize..end.clamp(start, length) as usize))
+}
+
+struct RangeEnds {
+    first: i64,
+    last: Option<i64>,
+}
+
+impl RangeEnds {
+    fn of(vm: &Vm, range: Range) -> Result<RangeEnds> {
+        let convert = |end: Value| end.non_nil().map(|end| vm.to_i64(end)).transpose();
+        Ok(RangeEnds { first: convert(range.begin)?.unwrap_or(0), last: convert(range.end)? })
+    }
+}
+
+/// Raises the `RangeError` for a Range that starts outside a string.
+pub(super) fn out_of_range<T>(vm: &Vm, range: Range) -> Result<T> {
+    Err(vm.range_error(format!("{} out of range", vm.inspect(range)?)))
+}
+
+fn range_bytes(vm: &Vm, this: Str, range: Range) -> Result<Option<ops::Range<usize>>> {
+    Ok(bounds(vm, range, || this.char_count())?.and_then(|part| char_range(this, part.start as i64, part.len() as i64)))
+}
+
+fn locate_group(vm: &Vm, this: Str, regexp: Value, group: Option<Value>) -> Result<Option<ops::Range<usize>>> {
+    let (found, group) = (vm.call(regexp, "match", &[this.value()])?, group.unwrap_or(Value::fixnum(0)));
+    if found.is_nil() || vm.call(found, "[]", &[group])?.is_nil() {
+        return Ok(None);
+    }
+    let ends: Array = vm.convert(vm.call(found, "byteoffset", &[group])?)?;
+    Ok(Some(vm.to_i64(ends.at(0))? as usize..vm.to_i64(ends.at(1))? as usize))
+}
+
+/// The bytes that the arguments of `[]` select.
+fn locate(vm: &Vm, this: Str, index: Value, extra: Option<Value>) -> Result<Option<ops::Range<usize>>> {
+    if !index.is_immediate() && vm.is_a(index, vm.classes.regexp) {
+        return locate_group(vm, this, index, extra);
+    }
+    if let Some(count) = extra {
+        Ok(char_range(this, vm.to_i64(index)?, vm.to_i64(count)?))
+    } else if let Some(range) = index.as_range() {
+        range_bytes(vm, this, range)
+    } else if let Some(part) = index.as_string() {
+        Ok(search::find(vm, this, part, 0)?.map(|start| start..start + part.len()))
+    } else {
+        Ok(char_range(this, vm.to_i64(index)?, 1).filter(|range| !range.is_empty()))
+    }
+}
+
+/// `this[index]`, or `this[index, extra]`.
+#[method(String, "[]", "slice")]
+#[inline]
+pub fn element(vm: &Vm, this: Str, index: Value, extra: Option<Value>) -> Result<Option<Str>> {
+    if let (Some(index @ 0..), None, Some(CodeRange::Ascii)) = (index.as_fixnum(), extra, this.known_code_range()) {
+        return Ok(this.bytes().get(index as usize).map(|&byte| {
+            let character = vm.string_in([byte], this.encoding());
+            character.set_code_range(Some(CodeRange::Ascii));
+            character
+        }));
+    }
+    Ok(locate(vm, this, index, extra)?.map(|range| part(vm, this, index, range)))
+}
+
+fn part(vm: &Vm, this: Str, index: Value, range: ops::Range<usize>) -> Str {
+    index.as_string().map_or_else(|| this.slice(vm, range), |text| text.copy(vm))
+}
+
+/// Replaces a range of the bytes with a string, which may be the same one.
+pub fn replace_range(vm: &Vm, this: Str, range: ops::Range<usize>, new: Str) -> Result<()> {
+    let encoding = check_compatible(vm, this, new)?;
+    vm.check_frozen(this)?;
+    // Converting an argument may have shortened the string.
+    let range = range.start.min(this.len())..range.end.min(this.len());
+    check_size(vm, this.len() - range.len() + new.len())?;
+    let stays_ascii = this.known_code_range() == Some(CodeRange::Ascii) && new.is_ascii();
+    if new.is_empty() && range.start == 0 {
+        this.narrow(range.end..this.len());
+    } else {
+        this.splice(range, (if new == this { new.copy(vm) } else { new }).bytes());
+    }
+    this.set_encoding(encoding);
+    this.set_code_range(stays_ascii.then_some(CodeRange::Ascii));
+    Ok(())
+}
+
+fn replace_chars(vm: &Vm, this: Str, index: i64, count: i64, new: Value) -> Result<()> {
+    if count < 0 {
+        return Err(vm.index_error(format!("negative length {count}")));
+    }
+    let new = vm.to_str(new)?;
+    let range = char_range(this, index, count).ok_or_else(|| vm.index_error(format!("index {index} out of string")))?;
+    replace_range(vm, this, range, new)
+}
+
+#[method(String, "[]=")]
+fn set_element(vm: &Vm, this: Str, index: Value, second: Value, third: Option<Value>) -> Result {
+    let (extra, new) = third.map_or((None, second), |new| (Some(second), new));
+    let range = if !index.is_immediate() && vm.is_a(index, vm.classes.regexp) {
+        locate_group(vm, this, index, extra)?.ok_or_else(|| vm.index_error("regexp not matched"))?
+    } else if let (Some(range), None) = (index.as_range(), extra) {
+        range_bytes(vm, this, range)?.map_or_else(|| out_of_range(vm, range), Ok)?
+    } else if index.as_string().is_some() && extra.is_none() {
+        locate(vm, this, index, None)?.ok_or_else(|| vm.index_error("string not matched"))?
+    } else {
+        replace_chars(vm, this, vm.to_i64(index)?, extra.map_or(Ok(1), |count| vm.to_i64(count))?, new)?;
+        return Ok(new);
+    };
+    replace_range(vm, this, range, vm.to_str(new)?)?;
+    Ok(new)
+}
+
+#[method(String, "slice!")]
+fn remove(vm: &Vm, this: Str, index: Value, extra: Option<Value>) -> Result<Option<Str>> {
+    vm.check_frozen(this)?;
+    let Some(range) = locate(vm, this, index, extra)? else { return Ok(None) };
+    let removed = part(vm, this, index, range.clone());
+    replace_range(vm, this, range, vm.string_in("", this.encoding()))?;
+    Ok(Some(removed))
+}
+
+#[method(String, "insert")]
+fn insert(vm: &Vm, this: Str, ToInt(index): ToInt, other: Value) -> Result<Str> {
+    if index == -1 {
+        let other = vm.to_str(other)?;
+        vm.check_frozen(this)?;
+        this.append(vm, other)?;
+    } else {
+        replace_chars(vm, this, if index < 0 { index + 1 } else { index }, 0, other)?;
+    }
+    Ok(this)
+}

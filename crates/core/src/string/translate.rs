@@ -1,0 +1,180 @@
+//! Counting, deleting, squeezing and translating selected characters.
+
+use smallvec::SmallVec;
+
+use super::{
+    apply, check_size, decode,
+    selector::{Selection, Selector},
+};
+use crate::{encoding::check_compatible, prelude::*};
+
+/// Calls `action` with the code and the bytes of each character.
+#[inline]
+fn for_each_code(vm: &Vm, this: Str, mut action: impl FnMut(u32, &[u8])) -> Result<()> {
+    let mut rest = this.bytes();
+    if this.is_single_byte() {
+        rest.chunks(1).for_each(|byte| action(byte[0].into(), byte));
+        return Ok(());
+    }
+    while !rest.is_empty() {
+        let (code, length) = decode(vm, this.encoding(), rest)?;
+        action(code, &rest[..length]);
+        rest = &rest[length..];
+    }
+    Ok(())
+}
+
+/// The characters that `keep` accepts, unless that is all of them.
+fn filtered(vm: &Vm, this: Str, mut keep: impl FnMut(u32) -> bool) -> Result<Option<Str>> {
+    let mut kept = SmallVec::<[u8; 128]>::with_capacity(this.len());
+    for_each_code(vm, this, |code, bytes| {
+        if keep(code) {
+            bytes.iter().for_each(|&byte| kept.push(byte));
+        }
+    })?;
+    Ok((kept.len() < this.len()).then(|| vm.string_in(kept, this.encoding())))
+}
+
+#[method(String, "count")]
+fn count(vm: &Vm, this: Str, selectors: Args) -> Result<usize> {
+    vm.check_arity(selectors.len(), 1, None)?;
+    if let [only] = *selectors
+        && let Some(text) = only.as_string().filter(|text| text.len() == 1 && text.is_ascii())
+        && (this.is_ascii() || this.is_valid_utf8())
+    {
+        return Ok(memchr::memchr_iter(text.bytes()[0], this.bytes()).count());
+    }
+    let (selection, mut count) = (Selection::new(vm, this, &selectors)?, 0);
+    for_each_code(vm, this, |code, _| count += usize::from(selection.contains(code)))?;
+    Ok(count)
+}
+
+fn deleted(vm: &Vm, this: Str, selectors: &[Value]) -> Result<Option<Str>> {
+    vm.check_arity(selectors.len(), 1, None)?;
+    let selection = Selection::new(vm, this, selectors)?;
+    filtered(vm, this, |code| !selection.contains(code))
+}
+
+fn squeezed(vm: &Vm, this: Str, selectors: &[Value]) -> Result<Option<Str>> {
+    let (selection, mut previous) = (Selection::new(vm, this, selectors)?, None);
+    filtered(vm, this, |code| previous.replace(code) != Some(code) || !selection.contains(code))
+}
+
+/// What `tr` makes of each character.
+struct Translation {
+    from: Selector,
+    to: Selector,
+    encoding: Encoding,
+}
+
+impl Translation {
+    /// How many codes in a range of them are characters.
+    fn count(&self, range: std::ops::Range<u64>) -> u64 {
+        if range.end <= 0x80 || self.encoding.is_single_byte() || self.encoding.is_unicode() {
+            let surrogates = if self.encoding.is_unicode() { 0xd800..0xe000 } else { 0..0 };
+            return range.end
+                - range.start
+                - range.end.min(surrogates.end).saturating_sub(range.start.max(surrogates.start));
+        }
+        range.filter(|&code| self.encoding.encode(code as u32).is_some()).count() as u64
+    }
+
+    fn size(&self, range: &std::ops::RangeInclusive<u32>) -> u64 {
+        self.count((*range.start()).into()..u64::from(*range.end()) + 1)
+    }
+
+    fn apply(&self, code: u32) -> Option<u32> {
+        let last = self.to.ranges.last().map(|range| *range.end());
+        if self.from.is_negated {
+            return last.filter(|_| self.from.contains(code));
+        }
+        let at = self.from.ranges.iter().rposition(|range| range.contains(&code))?;
+        let mut place = self.from.ranges[..at].iter().map(|range| self.size(range)).sum::<u64>()
+            + self.count((*self.from.ranges[at].start()).into()..code.into());
+        for range in &self.to.ranges {
+            let size = self.size(range);
+            match place.checked_sub(size) {
+                Some(later) => place = later,
+                None if size > u64::from(range.end() - range.start()) => return Some(range.start() + place as u32),
+                None => return range.clone().filter(|&code| self.encoding.encode(code).is_some()).nth(place as usize),
+            }
+        }
+        last
+    }
+}
+
+fn translated(vm: &Vm, this: Str, from: Str, to: Str, squeeze: bool) -> Result<Option<Str>> {
+    if this.is_empty() {
+        return Ok(None);
+    } else if to.is_empty() {
+        return deleted(vm, this, &[from.value()]);
+    }
+    let encoding = match (check_compatible(vm, this, from)?, check_compatible(vm, this, to)?) {
+        (first, second) if first == second => first,
+        _ => check_compatible(vm, from, to)?,
+    };
+    let translation =
+        Translation { from: Selector::parse(vm, from, true)?, to: Selector::parse(vm, to, false)?, encoding };
+    let mut known = [None; 256];
+    let (mut result, mut changed, mut previous) = (SmallVec::<[u8; 128]>::with_capacity(this.len()), false, None);
+    for_each_code(vm, this, |code, bytes| {
+        let new = match known.get_mut(code as usize) {
+            Some(known) => *known.get_or_insert_with(|| translation.apply(code)),
+            None => translation.apply(code),
+        };
+        changed |= new.is_some();
+        match new {
+            None => bytes.iter().for_each(|&byte| result.push(byte)),
+            Some(_) if squeeze && previous == new => {}
+            Some(ascii @ ..0x80) if encoding.min_length() == 1 => result.push(ascii as u8),
+            Some(code) => result.extend(encoding.encode(code).into_iter().flatten()),
+        }
+        previous = new;
+    })?;
+    check_size(vm, result.len())?;
+    Ok(changed.then(|| vm.string_in(result, encoding)))
+}
+
+#[method(String, "delete")]
+fn delete(vm: &Vm, this: Str, selectors: Args) -> Result<Str> {
+    Ok(deleted(vm, this, &selectors)?.unwrap_or_else(|| this.copy(vm)))
+}
+
+#[method(String, "delete!")]
+fn delete_in_place(vm: &Vm, this: Str, selectors: Args) -> Result<Option<Str>> {
+    vm.check_frozen(this)?;
+    Ok(apply(this, deleted(vm, this, &selectors)?))
+}
+
+#[method(String, "squeeze")]
+fn squeeze(vm: &Vm, this: Str, selectors: Args) -> Result<Str> {
+    Ok(squeezed(vm, this, &selectors)?.unwrap_or_else(|| this.copy(vm)))
+}
+
+#[method(String, "squeeze!")]
+fn squeeze_in_place(vm: &Vm, this: Str, selectors: Args) -> Result<Option<Str>> {
+    vm.check_frozen(this)?;
+    Ok(apply(this, squeezed(vm, this, &selectors)?))
+}
+
+#[method(String, "tr")]
+fn tr(vm: &Vm, this: Str, ToStr(from): ToStr, ToStr(to): ToStr) -> Result<Str> {
+    Ok(translated(vm, this, from, to, false)?.unwrap_or_else(|| this.copy(vm)))
+}
+
+#[method(String, "tr!")]
+fn tr_in_place(vm: &Vm, this: Str, ToStr(from): ToStr, ToStr(to): ToStr) -> Result<Option<Str>> {
+    vm.check_frozen(this)?;
+    Ok(apply(this, translated(vm, this, from, to, false)?))
+}
+
+#[method(String, "tr_s")]
+fn tr_s(vm: &Vm, this: Str, ToStr(from): ToStr, ToStr(to): ToStr) -> Result<Str> {
+    Ok(translated(vm, this, from, to, true)?.unwrap_or_else(|| this.copy(vm)))
+}
+
+#[method(String, "tr_s!")]
+fn tr_s_in_place(vm: &Vm, this: Str, ToStr(from): ToStr, ToStr(to): ToStr) -> Result<Option<Str>> {
+    vm.check_frozen(this)?;
+    Ok(apply(this, translated(vm, this, from, to, true)?))
+}
