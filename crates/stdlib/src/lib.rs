@@ -1,6 +1,8 @@
 //! Ruby's bundled libraries: the parts that are written in Rust. Each module is one library, and is installed when
 //! that library's Ruby file calls `Primitive.install_library` with its name.
 
+mod date;
+
 use vernacular_core::prelude::*;
 
 /// Defines the builtins of one of this crate's modules.

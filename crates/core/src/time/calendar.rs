@@ -28,6 +28,9 @@ pub const MONTHS: [&str; 12] = [
     "December",
 ];
 
+/// The days of the week in English.
+pub const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+
 /// What a calendar and a clock show.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
@@ -47,17 +50,38 @@ pub struct Civil {
     pub year_day: i64,
 }
 
-/// Days since 1970. A day past the end of its month runs on into the next.
-fn day_number(year: i64, month: i64, day: i64) -> i64 {
-    let year = year - i64::from(month < 3);
-    let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
-    year * 365 + leap_days + (153 * ((month + 9) % 12) + 2) / 5 + day - 1 - EPOCH
+/// A rule for leap years.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Calendar {
+    /// Every fourth year.
+    Julian,
+    /// The same, but for three centuries in four.
+    Gregorian,
+}
+
+impl Calendar {
+    /// Days since 1970. A day past the end of its month runs on into the next.
+    pub fn day_number(self, year: i64, month: i64, day: i64) -> i64 {
+        let year = year - i64::from(month < 3);
+        let skipped = if self == Calendar::Julian { 2 } else { year.div_euclid(100) - year.div_euclid(400) };
+        year * 365 + year.div_euclid(4) - skipped + (153 * ((month + 9) % 12) + 2) / 5 + day - 1 - EPOCH
+    }
+
+    /// The year, month and day at so many days since 1970.
+    pub fn date(self, days: i64) -> (i64, i64, i64) {
+        let century = if self == Calendar::Julian { 0 } else { (4 * (days + EPOCH) + 3).div_euclid(DAYS_IN_CYCLE) };
+        let in_century = days - self.day_number(century * 100, 3, 1);
+        let years = (4 * in_century + 3).div_euclid(1461);
+        let in_year = in_century - (1461 * years).div_euclid(4);
+        let months = (5 * in_year + 2) / 153;
+        (century * 100 + years + months / 10, (months + 2) % 12 + 1, in_year - (153 * months + 2) / 5 + 1)
+    }
 }
 
 /// The seconds from 1970 to a year and its month, day, hour, minute and second.
 pub fn seconds_at(year: &Number, [month, day, hour, minute, second]: [i64; 5]) -> Number {
     let (cycles, year) = split(year, 400);
-    let days = day_number(small(&year, Rounding::Floor), month, day);
+    let days = Calendar::Gregorian.day_number(small(&year, Rounding::Floor), month, day);
     plus(&times(&cycles, CYCLE), &(days * DAY + hour * 3600 + minute * 60 + second).into())
 }
 
@@ -68,22 +92,17 @@ impl Civil {
         let (cycles, seconds) = split(&seconds, CYCLE);
         let seconds = small(&seconds, Rounding::Floor);
         let (days, clock) = (seconds / DAY, seconds % DAY);
-        let century = (4 * (days + EPOCH) + 3) / DAYS_IN_CYCLE;
-        let in_century = days + EPOCH - DAYS_IN_CYCLE * century / 4;
-        let years = (4 * in_century + 3) / 1461;
-        let in_year = in_century - 1461 * years / 4;
-        let months = (5 * in_year + 2) / 153;
-        let year = century * 100 + years + months / 10;
+        let (year, month, day) = Calendar::Gregorian.date(days);
         Civil {
             year: plus(&times(&cycles, 400), &year.into()),
-            month: (months + 2) % 12 + 1,
-            day: in_year - (153 * months + 2) / 5 + 1,
+            month,
+            day,
             hour: clock / 3600,
             minute: clock / 60 % 60,
             second: clock % 60,
             nanos,
             weekday: (days + 4) % 7,
-            year_day: days - day_number(year, 1, 0),
+            year_day: days - Calendar::Gregorian.day_number(year, 1, 0),
         }
     }
 

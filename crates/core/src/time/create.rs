@@ -15,7 +15,7 @@ use crate::{
     prelude::*,
 };
 
-fn clock() -> Number {
+pub(super) fn clock() -> Number {
     let nanos = |span: std::time::Duration| span.as_nanos() as i64;
     SystemTime::now().duration_since(UNIX_EPOCH).map_or_else(|before| -nanos(before.duration()), nanos).into()
 }

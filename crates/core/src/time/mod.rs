@@ -28,9 +28,10 @@ pub const BILLION: i64 = 1_000_000_000;
 /// The inside of a Ruby Time.
 #[derive(Clone)]
 pub struct Instant {
-    nanos: Number,
+    /// Since 1970.
+    pub nanos: Number,
     /// Seconds east of UTC.
-    offset: Number,
+    pub offset: Number,
     zone: Zone,
     is_dst: bool,
 }
@@ -118,6 +119,11 @@ fn exact(vm: &Vm, value: Value) -> Result<Number> {
 }
 
 impl Instant {
+    /// The present, in the local zone.
+    pub fn now(vm: &Vm) -> Instant {
+        zone::local(vm, create::clock())
+    }
+
     fn utc(nanos: Number) -> Instant {
         Instant { nanos, offset: 0.into(), zone: Zone::Utc, is_dst: false }
     }

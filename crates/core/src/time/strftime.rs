@@ -6,12 +6,10 @@ use vernacular_numeric::{BigInt, BinaryOp, Number, Rounding};
 
 use super::{
     BILLION,
-    calendar::{Civil, MONTHS},
+    calendar::{Civil, MONTHS, WEEKDAYS},
     exactly, small, split,
 };
 use crate::{io::errno, prelude::*};
-
-const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 /// What a format is filled in from.
 pub struct Subject<'a> {
@@ -42,7 +40,7 @@ pub enum Dialect {
 
 /// What comes between `%` and the letter.
 #[derive(Default)]
-struct Flags {
+pub struct Flags {
     unpadded: bool,
     upper_case: bool,
     other_case: bool,
@@ -59,9 +57,24 @@ enum Piece<'a> {
     Format(&'static str),
 }
 
+/// The format that a directive is short for.
+pub fn expansion(letter: u8) -> Option<&'static str> {
+    Some(match letter {
+        b'c' => "%a %b %e %H:%M:%S %Y",
+        b'D' | b'x' => "%m/%d/%y",
+        b'F' => "%Y-%m-%d",
+        b'T' | b'X' => "%H:%M:%S",
+        b'R' => "%H:%M",
+        b'r' => "%I:%M:%S %p",
+        b'v' => "%e-%^b-%Y",
+        b'+' => "%a %b %e %H:%M:%S %Z %Y",
+        _ => return None,
+    })
+}
+
 impl Flags {
     /// Reads the flags and the letter, and gives the text after them.
-    fn read(mut text: &[u8]) -> Option<(Flags, u8, &[u8])> {
+    pub fn read(mut text: &[u8]) -> Option<(Flags, u8, &[u8])> {
         let mut flags = Flags::default();
         while let [flag @ (b'-' | b'^' | b'#' | b'_' | b'0'), rest @ ..] = text {
             match flag {
@@ -155,15 +168,9 @@ impl Subject<'_> {
             b'n' => Piece::Name("\n"),
             b't' => Piece::Name("\t"),
             b'%' => Piece::Name("%"),
-            b'c' => Piece::Format("%a %b %e %H:%M:%S %Y"),
-            b'D' | b'x' => Piece::Format("%m/%d/%y"),
-            b'F' => Piece::Format("%Y-%m-%d"),
-            b'T' | b'X' => Piece::Format("%H:%M:%S"),
-            b'R' => Piece::Format("%H:%M"),
-            b'r' => Piece::Format("%I:%M:%S %p"),
-            b'v' => Piece::Format(if is_date { "%e-%^b-%Y" } else { "%e-%^b-%4Y" }),
-            b'+' if is_date => Piece::Format("%a %b %e %H:%M:%S %Z %Y"),
-            _ => return None,
+            b'v' if !is_date => Piece::Format("%e-%^b-%4Y"),
+            b'+' if !is_date => return None,
+            _ => Piece::Format(expansion(letter)?),
         })
     }
 

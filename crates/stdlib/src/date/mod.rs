@@ -1,0 +1,201 @@
+//! `Date` and `DateTime`: a day's number, a time on that day, an offset from UTC, and the day of calendar reform.
+//!
+//! Reading dates by pattern is in Ruby, in `date/parsing.rb`.
+
+mod calendar;
+mod create;
+mod fields;
+mod strptime;
+mod text;
+mod zone;
+
+use vernacular_core::{
+    numeric::{OrRaise, Real, coerce, number},
+    prelude::*,
+    time::{BILLION, calendar::DAY},
+};
+use vernacular_numeric::{BinaryOp, Limit, Number, Rational, Rounding};
+use vernacular_vm::{Allocator, FromValue};
+
+use calendar::Reform;
+
+/// Nanoseconds in a day.
+const DAY_NANOS: i64 = DAY * BILLION;
+/// The Julian day number of 1 January 1970.
+const UNIX_EPOCH: i64 = 2_440_588;
+/// No day's number is larger than this, which is over a hundred trillion years away.
+const FARTHEST_DAY: i64 = 1 << 56;
+
+/// The inside of a Date or a DateTime.
+#[derive(Clone, Copy, Default)]
+struct Day {
+    /// The Julian day number, locally.
+    number: i64,
+    /// The time since local midnight.
+    nanos: i64,
+    /// Seconds east of UTC.
+    offset: i64,
+    reform: Reform,
+}
+
+impl Native for Day {
+    const NAME: &'static str = "Date";
+}
+
+impl FromValue for Day {
+    fn from_value(vm: &Vm, value: Value) -> Result<Day> {
+        Ok(*vm.convert::<Gc<Day>>(value)?)
+    }
+}
+
+fn too_far(vm: &Vm) -> Raised {
+    vm.range_error("date is too far from the present")
+}
+
+/// Raises `Date::Error`.
+fn invalid(vm: &Vm, what: &str) -> Raised {
+    let class = vm.constant_at("Date::Error").and_then(|class| vm.convert(class));
+    class.map_or_else(|raised| raised, |class| vm.error(class, format!("invalid {what}")))
+}
+
+fn fraction(vm: &Vm, top: i128, bottom: i64) -> Result<Real> {
+    Ok(Real(Rational::new(top.into(), bottom.into()).or_raise(vm)?.into()))
+}
+
+/// Any real number, by way of `to_r` if need be.
+fn real(vm: &Vm, value: Value) -> Result<Number> {
+    let converted = match number(value) {
+        None if vm.is_a(value, vm.classes.numeric) => number(vm.call(value, "to_r", &[])?),
+        number => number,
+    };
+    converted.ok_or_else(|| vm.type_error("expected numeric"))
+}
+
+/// A count of some unit, rounded to a smaller one.
+fn scaled(vm: &Vm, count: &Number, unit: i64, mode: Rounding) -> Result<i128> {
+    if let Number::Int(count) = count {
+        return Ok(i128::from(*count) * i128::from(unit));
+    }
+    let exact = Number::from(count.to_rational().or_raise(vm)?.into_owned());
+    let product = exact.binary(BinaryOp::Mul, &unit.into(), Limit::RUBY).and_then(|it| it.round(0, mode, Limit::RUBY));
+    let product = i128::try_from(&*product.or_raise(vm)?.as_integer().unwrap_or_default());
+    product.ok().filter(|product| product.unsigned_abs() < 1 << 120).ok_or_else(|| too_far(vm))
+}
+
+impl Day {
+    /// Nanoseconds since the midnight, in UTC, that starts day 0.
+    fn moment(self) -> i128 {
+        i128::from(self.number) * i128::from(DAY_NANOS) + i128::from(self.nanos - self.offset * BILLION)
+    }
+
+    fn later(self, vm: &Vm, nanos: i128) -> Result<Day> {
+        let (nanos, day) = (i128::from(self.nanos) + nanos, i128::from(DAY_NANOS));
+        let number = i128::from(self.number) + nanos.div_euclid(day);
+        if number.abs() > FARTHEST_DAY.into() {
+            return Err(too_far(vm));
+        }
+        Ok(Day { number: number as i64, nanos: nanos.rem_euclid(day) as i64, ..self })
+    }
+
+    /// An object of the same class as `this`.
+    fn like(self, vm: &Vm, this: Gc<Day>) -> Gc<Day> {
+        vm.wrap(vm.class_of(this).real(), self)
+    }
+}
+
+#[setup]
+fn define(vm: &Vm) -> Result<()> {
+    let date = vm.define_class("Date", vm.classes.object);
+    date.edit().allocator = Allocator::Custom(|vm, class| Ok(vm.wrap(class, Day::default()).value()));
+    vm.define_class("DateTime", date);
+    vm.define_class("Date::Error", vm.classes.argument_error);
+    vm.include(date, vm.classes.comparable)
+}
+
+fn shift(vm: &Vm, this: Gc<Day>, days: Value, direction: i64) -> Result<Gc<Day>> {
+    let nanos = scaled(vm, &real(vm, days)?, direction * DAY_NANOS, Rounding::HalfUp)?;
+    Ok(this.later(vm, nanos)?.like(vm, this))
+}
+
+#[method(Date, "+")]
+fn add(vm: &Vm, this: Gc<Day>, days: Value) -> Result<Gc<Day>> {
+    shift(vm, this, days, 1)
+}
+
+#[method(Date, "-")]
+fn subtract(vm: &Vm, this: Gc<Day>, other: Value) -> Result {
+    match other.downcast::<Day>() {
+        Some(other) => fraction(vm, this.moment() - other.moment(), DAY_NANOS).into_value(vm),
+        None => shift(vm, this, other, -1).into_value(vm),
+    }
+}
+
+/// Moves by months, to the same day of the month or else the nearest before it.
+fn shift_months(vm: &Vm, this: Gc<Day>, count: Value, unit: i64) -> Result<Gc<Day>> {
+    let (year, month, day) = this.reform.civil(this.number);
+    let months = i128::from(year * 12 + month - 1) + scaled(vm, &real(vm, count)?, unit, Rounding::Floor)?;
+    let year = create::checked_year(vm, months.div_euclid(12))?;
+    let number = (1..=day).rev().find_map(|day| this.reform.by_civil(year, months.rem_euclid(12) as i64 + 1, day));
+    Ok(Day { number: number.ok_or_else(|| invalid(vm, "date"))?, ..*this }.like(vm, this))
+}
+
+#[method(Date, ">>")]
+fn months_later(vm: &Vm, this: Gc<Day>, months: Value) -> Result<Gc<Day>> {
+    shift_months(vm, this, months, 1)
+}
+
+#[method(Date, "<<")]
+fn months_earlier(vm: &Vm, this: Gc<Day>, months: Value) -> Result<Gc<Day>> {
+    shift_months(vm, this, months, -1)
+}
+
+macro_rules! neighbours {
+    ($($name:ident $shift:ident $unit:literal,)*) => {$(
+        #[method(Date)]
+        fn $name(vm: &Vm, this: Gc<Day>, count: Option<Value>) -> Result<Gc<Day>> {
+            $shift(vm, this, count.unwrap_or(Value::fixnum(1)), $unit)
+        }
+    )*};
+}
+
+neighbours! {
+    next_day shift 1,
+    prev_day shift -1,
+    next_month shift_months 1,
+    prev_month shift_months -1,
+    next_year shift_months 12,
+    prev_year shift_months -12,
+}
+
+#[method(Date, "succ", "next")]
+fn succ(vm: &Vm, this: Gc<Day>) -> Result<Gc<Day>> {
+    next_day(vm, this, None)
+}
+
+#[method(Date, "<=>")]
+fn compare(vm: &Vm, this: Gc<Day>, other: Value) -> Result {
+    match other.downcast::<Day>() {
+        Some(other) => this.moment().cmp(&other.moment()).into_value(vm),
+        None if vm.is_a(other, vm.classes.numeric) => vm.call(fields::ajd(vm, *this).into_value(vm)?, "<=>", &[other]),
+        None => coerce::compare(vm, this.value(), "<=>", other),
+    }
+}
+
+#[method(Date, "===")]
+fn is_same_day(vm: &Vm, this: Gc<Day>, other: Value) -> Result {
+    match other.downcast::<Day>() {
+        Some(other) => Ok((this.number == other.number).into()),
+        None if vm.is_a(other, vm.classes.numeric) => vm.call(vm.integer(this.number), "==", &[other]),
+        None => coerce::compare(vm, this.value(), "==", other),
+    }
+}
+
+#[method(Date, "eql?")]
+fn is_eql(_: &Vm, this: Day, other: Value) -> bool {
+    other.downcast::<Day>().is_some_and(|other| this.moment() == other.moment())
+}
+
+#[method(Date)]
+fn hash(vm: &Vm, this: Day) -> Value {
+    vm.hash_of(this.moment())
+}
