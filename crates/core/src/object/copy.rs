@@ -74,8 +74,9 @@ fn is_unique(vm: &Vm, object: Value) -> bool {
 /// Gives `copy` the instance variables of `original`, hidden ones too.
 pub fn copy_variables(vm: &Vm, copy: Value, original: Value) {
     let identity = vm.symbol("object_id");
-    for (name, value) in vm.ivars(original).into_iter().filter(|&(name, _)| name != identity) {
-        vm.init_ivar(copy, name, value);
+    for (name, value) in vm.ivars(original) {
+        // Only an object that has an id can have finalizers.
+        if name == identity { super::finalizers::share(vm, copy, original) } else { vm.init_ivar(copy, name, value) }
     }
 }
 

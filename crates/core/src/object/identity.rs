@@ -92,7 +92,7 @@ fn singleton_class(vm: &Vm, this: Value) -> Result<Class> {
     vm.singleton_class(this)
 }
 
-fn expect_module(vm: &Vm, value: Value) -> Result<Class> {
+pub(super) fn expect_module(vm: &Vm, value: Value) -> Result<Class> {
     value.as_class().ok_or_else(|| vm.type_error("class or module required"))
 }
 

@@ -4,9 +4,15 @@
 pub mod comparable;
 mod control;
 pub mod copy;
+pub mod finalizers;
+mod gc;
 mod identity;
 pub mod names;
 mod singletons;
+mod space;
+mod tracing;
 mod variables;
+mod weak;
 
+use identity::expect_module;
 pub use identity::object_id;
