@@ -2,6 +2,7 @@
 //! that library's Ruby file calls `Primitive.install_library` with its name.
 
 mod date;
+mod digest;
 
 use vernacular_core::prelude::*;
 

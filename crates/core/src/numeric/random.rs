@@ -330,3 +330,12 @@ fn marshal_load(vm: &Vm, this: Gc<Generator>, parts: Array) -> Result<Gc<Generat
     *this.edit() = Generator { seed, twister: Some(Box::new(twister)) };
     Ok(this)
 }
+
+/// Sixteen bytes as a UUID, with the bits for its version and variant set.
+#[primitive]
+fn random_uuid(vm: &Vm, bytes: Str, ToInt(version): ToInt) -> Result<Str> {
+    let mut bytes: [u8; 16] = bytes.bytes().try_into().map_err(|_| vm.range_error("a UUID needs 16 random bytes"))?;
+    (bytes[6], bytes[8]) = (bytes[6] & 0x0f | (version as u8) << 4, bytes[8] & 0x3f | 0x80);
+    let digits = format!("{:032x}", u128::from_be_bytes(bytes));
+    Ok(super::ascii(vm, [0..8, 8..12, 12..16, 16..20, 20..32].map(|group| &digits[group]).join("-")))
+}
