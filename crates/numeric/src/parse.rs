@@ -60,7 +60,10 @@ pub enum ComplexParts {
 
 /// `Complex(text)`. `None` if the text is not a number.
 pub fn complex(text: &[u8], limit: Limit) -> Option<Result<ComplexParts>> {
-    Scanner::whole(text, |scanner| scanner.complex(limit).transpose())
+    let mut scanner = Scanner::new(text);
+    let parts = scanner.complex(limit).transpose()?;
+    scanner.skip_space();
+    (parts.is_err() || scanner.rest.is_empty()).then_some(parts)
 }
 
 /// `text.to_c`.
@@ -198,11 +201,19 @@ impl<'a> Scanner<'a> {
         Some(sign * format!("{digits}e{}", number.exponent - number.fraction_length).parse::<f64>().ok()?)
     }
 
+    /// Unlike a float, a rational has no exponent straight after its point.
+    fn exact_decimal(&mut self) -> Option<Positional> {
+        let mut ahead = *self;
+        ahead.digits(10, drop);
+        let has_bare_point = matches!(ahead.rest, [b'.', b'e' | b'E', ..]);
+        self.positional(10, if has_bare_point { b'.' } else { b'e' })
+    }
+
     fn rational(&mut self, limit: Limit) -> Option<Result<Rational>> {
         let negative = self.minus();
-        let top = self.positional(10, b'e')?;
+        let top = self.exact_decimal()?;
         let mut ahead = *self;
-        let bottom = if ahead.eat(b'/') { ahead.positional(10, b'e') } else { None };
+        let bottom = if ahead.eat(b'/') { ahead.exact_decimal() } else { None };
         if bottom.is_some() {
             *self = ahead;
         }
@@ -217,12 +228,14 @@ impl<'a> Scanner<'a> {
     fn real(&mut self, limit: Limit) -> Result<Option<Number>> {
         let mut ahead = *self;
         ahead.minus();
-        let (mut whole, mut decimal) = (ahead, ahead);
-        if decimal.positional(10, b'e').is_none() || whole.digits(10, drop) == 0 {
+        let (mut whole, mut end) = (ahead, ahead);
+        if end.exact_decimal().is_none() {
             return Ok(None);
         }
-        let is_bare_point = self.rest[..self.rest.len() - decimal.rest.len()].ends_with(b".");
-        let mut end = if is_bare_point { whole } else { decimal };
+        whole.digits(10, drop);
+        if self.rest[..self.rest.len() - end.rest.len()].ends_with(b".") {
+            end = whole;
+        }
         let mut ahead = end;
         let is_fraction = ahead.eat(b'/') && ahead.digits(10, drop) > 0;
         end = if is_fraction { ahead } else { end };

@@ -19,16 +19,17 @@ impl Twister {
     /// The generator for a seed of any size.
     pub fn new(seed: &BigUint) -> Self {
         let mut key = seed.to_u32_digits();
+        let is_long = key.len() > 1;
         // Ruby takes a leading word of 1 for a marker that keeps the zeros after it.
         if let [_, .., 1] = key[..] {
             key.pop();
         }
-        let mut state = [if key.len() > 1 { 19_650_218 } else { key.first().copied().unwrap_or(0) }; WORDS];
+        let mut state = [if is_long { 19_650_218 } else { key.first().copied().unwrap_or(0) }; WORDS];
         let spread = |word: u32, factor: u32| (word ^ word >> 30).wrapping_mul(factor);
         for index in 1..WORDS {
             state[index] = spread(state[index - 1], 1_812_433_253).wrapping_add(index as u32);
         }
-        if key.len() > 1 {
+        if is_long {
             let mut places = (1..WORDS).cycle();
             let mut stir = |factor, addend: &dyn Fn(u32) -> u32| {
                 let index = places.next().unwrap_or(1);

@@ -63,8 +63,12 @@ fn is_real(vm: &Vm, value: Value) -> Result<bool> {
 }
 
 fn calculate(vm: &Vm, left: Value, op: BinaryOp, right: Value) -> Result {
-    let is_plain = left.is_immediate() && right.is_immediate() && number(left).is_some();
-    if is_plain { operators::binary(vm, left, op, right) } else { vm.call(left, op.name(), &[right]) }
+    match (left, op, right) {
+        // Adding an exact zero keeps the sign of a float's zero.
+        (ZERO, BinaryOp::Add, other) | (other, BinaryOp::Add, ZERO) if other.as_float().is_some() => Ok(other),
+        _ if left.as_flonum().is_some() || left.as_fixnum().is_some() => operators::binary(vm, left, op, right),
+        _ => vm.call(left, op.name(), &[right]),
+    }
 }
 
 fn plus(vm: &Vm, left: Value, right: Value) -> Result {
@@ -116,7 +120,7 @@ fn from_rectangular(vm: &Vm, _: Value, real: Value, imaginary: Option<Value>) ->
 fn from_polar(vm: &Vm, _: Value, size: Value, angle: Option<Value>) -> Result {
     let (size, angle) = (real_part(vm, size)?, real_part(vm, angle.unwrap_or(ZERO))?);
     if is_exact_zero(size) || is_exact_zero(angle) {
-        return Ok(new(vm, size, ZERO));
+        return Ok(new(vm, size, vm.float(0.0)));
     }
     Ok(match vm.to_f64(angle)? {
         PI => new(vm, vm.call(size, "-@", &[])?, vm.float(0.0)),
@@ -153,11 +157,19 @@ fn rectangular(vm: &Vm, this: This) -> Array {
 
 #[method(Complex)]
 fn polar(vm: &Vm, this: This) -> Result<Array> {
-    Ok(vm.array(&[vm.float(abs(vm, this)?), vm.float(arg(vm, this)?)]))
+    Ok(vm.array(&[abs(vm, this)?, vm.float(arg(vm, this)?)]))
 }
 
+/// It is exact on the axes.
 #[method(Complex, "abs", "magnitude")]
-fn abs(vm: &Vm, this: This) -> Result<f64> {
+fn abs(vm: &Vm, this: This) -> Result {
+    match [this.real, this.imaginary] {
+        [zero, other] | [other, zero] if is_exact_zero(zero) => vm.call(other, "abs", &[]),
+        _ => Ok(vm.float(float_abs(vm, this)?)),
+    }
+}
+
+fn float_abs(vm: &Vm, this: This) -> Result<f64> {
     Ok(vm.to_f64(this.real)?.hypot(vm.to_f64(this.imaginary)?))
 }
 
@@ -279,7 +291,7 @@ fn power(vm: &Vm, this: This, other: Value) -> Result {
         _ => None,
     };
     if exponent != Some(0) && vm.is_a(other, vm.classes.numeric) && equal(vm, this, ZERO)? {
-        return if exponent.is_some_and(i64::is_negative) {
+        return if number(other).is_some_and(|other| !matches!(other, Number::Float(_)) && other.is_negative()) {
             Err(Error::ZeroDivision).or_raise(vm)
         } else {
             Ok(new(vm, ZERO, ZERO))
@@ -290,13 +302,13 @@ fn power(vm: &Vm, this: This, other: Value) -> Result {
     }
     let (size, angle) = match other.downcast::<Complex>() {
         Some(other) => {
-            let (logarithm, angle) = (abs(vm, this)?.ln(), arg(vm, this)?);
+            let (logarithm, angle) = (float_abs(vm, this)?.ln(), arg(vm, this)?);
             let (real, imaginary) = (vm.to_f64(other.real)?, vm.to_f64(other.imaginary)?);
             ((real * logarithm - imaginary * angle).exp(), angle * real + imaginary * logarithm)
         }
         None if is_real(vm, other)? => {
             let exponent = vm.to_f64(other)?;
-            (abs(vm, this)?.powf(exponent), arg(vm, this)? * exponent)
+            (float_abs(vm, this)?.powf(exponent), arg(vm, this)? * exponent)
         }
         None => return coerce::apply(vm, this.value(), "**", other),
     };
@@ -455,6 +467,7 @@ fn string_to_c(vm: &Vm, this: Str) -> Result {
 fn term(vm: &Vm, value: Value) -> Result {
     match value.as_string() {
         Some(text) => {
+            let text = conversion::without_null(vm, text, "string")?;
             from_parts(vm, conversion::strictly(vm, text, "convert", |text| parse::complex(text, limit(vm)))?)
         }
         None if value.is_nil() => Err(vm.type_error("can't convert nil into Complex")),
@@ -479,7 +492,11 @@ fn convert(vm: &Vm, _: Value, first: Value, second: Option<Value>, keywords: Key
         if first.downcast::<Complex>().is_some() && is_exact_zero(second) {
             return Ok(first);
         }
-        if is_numeric(first) && is_numeric(second) && !(is_real(vm, first)? && is_real(vm, second)?) {
+        let is_unreal = |value: Value| match value.downcast::<Complex>() {
+            Some(complex) => Ok(!vm.equal(complex.imaginary, ZERO)?),
+            None => Ok(!is_real(vm, value)?),
+        };
+        if is_numeric(first) && is_numeric(second) && (is_unreal(first)? || is_unreal(second)?) {
             return plus(vm, first, times(vm, second, new(vm, ZERO, ONE))?);
         }
         from_rectangular(vm, Value::NIL, first, Some(second))

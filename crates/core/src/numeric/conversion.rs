@@ -24,12 +24,16 @@ pub(super) fn digits_of<'a>(vm: &Vm, text: &'a Str) -> Result<&'a [u8]> {
 pub(super) fn strictly<T>(vm: &Vm, text: Str, function: &str, read: impl FnOnce(&[u8]) -> Option<T>) -> Result<T> {
     match read(digits_of(vm, &text)?) {
         Some(number) => Ok(number),
-        None if text.bytes().contains(&0) => {
-            let purpose = if function == "Float" { " for Float" } else { "" };
-            Err(vm.argument_error(format!("string{purpose} contains null byte")))
-        }
         None => Err(vm.argument_error(format!("invalid value for {function}(): {}", vm.inspect(text)?))),
     }
+}
+
+/// Refuses a string with a null byte. `subject` is what the message calls it.
+pub(super) fn without_null(vm: &Vm, text: Str, subject: &str) -> Result<Str> {
+    if digits_of(vm, &text)?.contains(&0) {
+        return Err(vm.argument_error(format!("{subject} contains null byte")));
+    }
+    Ok(text)
 }
 
 fn invalid_radix(vm: &Vm, radix: impl std::fmt::Display) -> Raised {
@@ -79,14 +83,13 @@ pub fn to_float(vm: &Vm, value: Value) -> Result<f64> {
         return vm.to_f64(value);
     }
     match vm.try_str(value)? {
-        Some(text) => strictly(vm, text, "Float", parse::float),
+        Some(text) => strictly(vm, without_null(vm, text, "string for Float")?, "Float", parse::float),
         None => vm.coerce(value, "Float", "to_f", Value::as_float),
     }
 }
 
 #[method(Kernel, "Integer", module_function)]
-fn integer(vm: &Vm, _: Value, value: Value, radix: Option<Value>, keywords: Keywords) -> Result {
-    let radix = radix.and_then(Value::non_nil).map(|radix| vm.convert(radix)).transpose()?;
+fn integer(vm: &Vm, _: Value, value: Value, radix: Option<ToSmallInt>, keywords: Keywords) -> Result {
     unless_silenced(vm, keywords, || match radix {
         None | Some(ToSmallInt(0)) => to_integer(vm, value),
         Some(ToSmallInt(radix)) => {

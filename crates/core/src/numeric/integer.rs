@@ -97,7 +97,8 @@ fn bitwise(vm: &Vm, this: Value, op: BinaryOp, other: Value) -> Result {
         return binary(vm, this, op, other);
     }
     let (left, right) = coerce::pair(vm, this, other)?;
-    vm.guard_recursion(op.name(), [left, right], || vm.call(left, op.name(), &[right]))?
+    vm.guard_recursion(op.name(), [left, right], || vm.try_call(left, op.name(), &[right]))?
+        .flatten()
         .and_then(Value::non_nil)
         .map_or_else(|| coerce::refuse(vm, this, other), Ok)
 }
@@ -259,13 +260,13 @@ fn gcdlcm(vm: &Vm, this: Value, other: Value) -> Result<Array> {
 
 #[method(Integer)]
 fn digits(vm: &Vm, Whole(this): Whole, radix: Option<Value>) -> Result<Array> {
+    if this.is_negative() {
+        return Err(vm.error(vm.classes.math_domain_error, "out of domain"));
+    }
     let radix = radix.map_or(Ok(10.into()), |radix| super::to_big(vm, radix))?;
     if radix < 2.into() {
         let message = if radix.is_negative() { "negative radix".into() } else { format!("invalid radix {radix}") };
         return Err(vm.argument_error(message));
-    }
-    if this.is_negative() {
-        return Err(vm.error(vm.classes.math_domain_error, "out of domain"));
     }
     vm.check_length((this.bits() / (radix.bits() - 1)) as usize, Array::MAX_LENGTH, "array")?;
     if let Ok(radix @ ..=256) = u32::try_from(&radix) {
@@ -309,13 +310,4 @@ fn chr(vm: &Vm, this: Value, encoding: Option<ToEncoding>) -> Result<Str> {
         (None, _) => encoding::default_internal(vm).ok_or_else(out_of_range)?,
     };
     Ok(vm.string_in(crate::string::character(vm, this, encoding)?, encoding))
-}
-
-/// The size of an enumerator that counts by one from `first` to `last`.
-#[primitive]
-fn count_between(vm: &Vm, first: Value, last: Value, step: Value) -> Result {
-    if number(last).is_none() && !vm.is_a(last, vm.classes.numeric) {
-        return coerce::refuse_comparison(vm, first, last);
-    }
-    super::step::size(vm, first, last, step, false)
 }

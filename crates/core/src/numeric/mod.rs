@@ -13,7 +13,7 @@ pub mod operators;
 pub mod random;
 pub mod rational;
 mod rounding;
-pub mod step;
+mod step;
 
 use std::borrow::Cow;
 

@@ -221,7 +221,7 @@ fn rand(vm: &Vm, this: Value, limit: Option<Value>) -> Result {
     let Some(limit) = limit else { return source.fraction(vm, true).into_value(vm) };
     match limit.non_nil().map(|limit| source.number(vm, limit)).transpose()?.flatten() {
         Some(number) => Ok(number),
-        None if limit.is_nil() => Err(vm.argument_error("invalid argument - nil")),
+        None if limit.as_float() == Some(0.0) => source.fraction(vm, true).into_value(vm),
         None => Err(vm.argument_error(format!("invalid argument - {}", vm.to_s(limit)?))),
     }
 }

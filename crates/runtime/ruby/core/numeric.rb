@@ -50,6 +50,8 @@ class Numeric
       keywords[:by] = by unless no_by
       keywords[:to] = to unless no_to
       by = 1 if nil.equal?(by)
+      return Primitive.arithmetic_sequence(self, to, by, *arguments, **keywords) if Numeric === by
+
       return to_enum(:step, *arguments, **keywords) { Primitive.number_step_size(self, to, by) }
     end
 
@@ -69,7 +71,6 @@ class Numeric
     end
     descends = Primitive.number_step_descends(by)
     if Float === number || Float === to || Float === by
-      to ||= descends ? -Float::INFINITY : Float::INFINITY
       count = Primitive.number_step_size(self, to, by)
       index = 0
       while index < count
