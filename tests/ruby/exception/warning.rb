@@ -1,0 +1,15 @@
+$stderr = $stdout
+warn "one", ["two\n"]
+# prints: one
+# prints: two
+warn "unseen", category: :deprecated
+Warning[:deprecated] = true
+warn "seen", category: :deprecated # prints: seen
+warn "x", category: :gossip # raises: ArgumentError: unknown category: gossip
+warn "x", uplevel: -1 # raises: ArgumentError: negative level for uplevel option
+
+def Warning.warn(text, category: nil) = p([text[/\d+: warning.*/m], category])
+def old = warn("old", uplevel: 1, category: :experimental)
+old # prints: ["13: warning: old\n", :experimental]
+$VERBOSE = nil
+old
