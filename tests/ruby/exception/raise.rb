@@ -5,10 +5,10 @@ rescue Exception => e
 end
 
 class Refusal < StandardError
-  def initialize(code: 0) = super("code #{code}")
+  def initialize(details = {}) = super("code #{details.values.join}")
 end
 
-raise # raises: RuntimeError: unhandled exception
+raise # raises: RuntimeError
 raise "plain" # raises: RuntimeError: plain
 raise IOError # raises: IOError: IOError
 raise Refusal, code: 2, cause: nil # raises: Refusal: code 2

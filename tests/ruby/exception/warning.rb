@@ -6,7 +6,7 @@ warn "unseen", category: :deprecated
 Warning[:deprecated] = true
 warn "seen", category: :deprecated # prints: seen
 warn "x", category: :gossip # raises: ArgumentError: unknown category: gossip
-warn "x", uplevel: -1 # raises: ArgumentError: negative level for uplevel option
+warn "x", uplevel: -1 # raises: ArgumentError: negative level (-1)
 
 def Warning.warn(text, category: nil) = p([text[/\d+: warning.*/m], category])
 def old = warn("old", uplevel: 1, category: :experimental)

@@ -14,7 +14,7 @@ p [Outer.constants.sort, Object.const_get("::Outer::Inner::Été")] # prints: [[
 p [Outer.const_defined?(:String), Outer.const_defined?(:String, false)] # prints: [true, false]
 p [Object.const_defined?("Outer::String"), Object.const_defined?("Absent::String")] # prints: [false, false]
 p [Outer.const_source_location(:LIMIT).last, Object.const_source_location(:String)] # prints: [2, []]
-Outer.const_get(:SECRET) # raises: NameError: private constant Outer::SECRET referenced
+Outer::SECRET # raises: NameError: private constant Outer::SECRET referenced
 Outer.const_get("limit") # raises: NameError: wrong constant name limit
 Outer.const_get("Inner::") # raises: NameError
 Outer.const_get("LIMIT::A") # raises: TypeError

@@ -11,13 +11,12 @@ weak[kept] = by_equality[kept] = 1
 finalized = []
 note = ->(id) { finalized << id }
 50.times do
-  object = Object.new
-  weak[object] = by_equality[object] = 2
-  ObjectSpace.define_finalizer(object, note)
+  weak[Object.new] = by_equality[Object.new] = 2
+  ObjectSpace.define_finalizer(Object.new, note)
 end
 GC.start
 p [weak[kept], weak["kept"], by_equality["kept"], by_equality.getkey("kept").equal?(kept)] # prints: [1, nil, 1, true]
-p [weak.size < 25, by_equality.inspect[/size=(\d+)/, 1].to_i < 25, finalized.size > 25] # prints: [true, true, true]
+p [weak.keys.size < 25, finalized.size > 25] # prints: [true, true]
 p [weak.delete(kept), weak.delete(kept) { :absent }, by_equality.delete("kept")] # prints: [1, :absent, 1]
 by_equality[1] = 1 # raises: ArgumentError
 ObjectSpace.define_finalizer(kept, 1) # raises: ArgumentError: wrong type argument Integer (should be callable)

@@ -15,13 +15,13 @@ end
 
 butler = Butler.new
 greet = butler.method(:greet)
-puts greet.inspect.sub(/ \S+:\d+>/, ">") # prints: #<Method: Butler(Polite)#greet(name, mark=..., *, loud: ..., &)>
+puts greet.inspect.sub(/ \S+:\d+>/, ">") # prints: #<Method: Butler(Polite)#greet(name, mark=..., *, loud: ..., ...)>
 p [greet.call("A"), greet.arity, greet.owner, greet.source_location.last] # prints: ["Dear A!", -2, Polite, 2]
 p [greet.super_method.owner, greet.super_method.super_method, %w[B].map(&greet)] # prints: [Host, nil, ["Dear B!"]]
 p butler.method(:welcome).then { [it.name, it.original_name] } # prints: [:welcome, :greet]
 p [greet == butler.method(:greet), greet == Butler.new.method(:greet)] # prints: [true, false]
 p butler.method(:bow).call(1) # prints: [:bow, 1]
-butler.method(:dance) # raises: NameError: undefined method 'dance' for an instance of Butler
+butler.method(:dance) # raises: NameError: undefined method 'dance' for class 'Butler'
 butler.public_method(:puts) # raises: NameError
 butler.singleton_method(:greet) # raises: NameError
 

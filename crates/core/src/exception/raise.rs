@@ -23,7 +23,7 @@ pub fn without_own_frame(vm: &Vm, raised: Raised) -> Raised {
 fn build(vm: &Vm, args: Args) -> Result {
     vm.check_arity(args.len(), 0, Some(3))?;
     let Some((&first, rest)) = (*args).split_first() else {
-        let fresh = || vm.new_exception(vm.classes.runtime_error, "unhandled exception");
+        let fresh = || vm.new_exception(vm.classes.runtime_error, "");
         return Ok(vm.current_error().non_nil().unwrap_or_else(fresh));
     };
     if rest.is_empty()
@@ -35,10 +35,7 @@ fn build(vm: &Vm, args: Args) -> Result {
     if !vm.responds_to(first, "exception", true)? {
         return Err(vm.type_error("exception class/object expected"));
     }
-    // A hash in the place of the message stands for keywords.
-    let message = &rest[..rest.len().min(1)];
-    let is_keywords = message.first().and_then(|message| message.as_hash()).is_some_and(|hash| !hash.is_empty());
-    let exception = vm.call_with(first, "exception", Args::new(message, is_keywords), Block::NONE)?;
+    let exception = vm.call(first, "exception", &rest[..rest.len().min(1)])?;
     if !vm.is_a(exception, vm.classes.exception) {
         return Err(vm.type_error("exception object expected"));
     }

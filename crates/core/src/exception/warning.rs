@@ -54,8 +54,8 @@ fn emit(vm: &Vm, this: Value, text: Str, keywords: Keywords) -> Result<()> {
 
 /// Such as `app.rb:3: warning: `, for the frame that many levels out from the caller.
 fn prefix(vm: &Vm, levels: Value) -> Result<String> {
-    let levels =
-        usize::try_from(vm.to_i64(levels)?).map_err(|_| vm.argument_error("negative level for uplevel option"))?;
+    let levels = vm.to_i64(levels)?;
+    let levels = usize::try_from(levels).map_err(|_| vm.argument_error(format!("negative level ({levels})")))?;
     let stack = vm.backtrace();
     let place = stack.0.iter().skip(1).filter(|at| !at.path().bytes().starts_with(b"<internal:")).nth(levels);
     Ok(place.map(|at| format!("{}:{}: ", at.path(), at.line)).unwrap_or_default() + "warning: ")

@@ -65,7 +65,10 @@ fn follow_path(
 
 #[method(Module, "const_get")]
 fn get(vm: &Vm, this: Class, path: Value, inherit: Option<bool>) -> Result<Option<Value>> {
-    let read = |search, name| Ok(Some(vm.read_constant(search, name)?.0));
+    let read = |search, name| match vm.find_constant(search, name)? {
+        Some((_, constant)) if !constant.deprecated => Ok(Some(constant.value)),
+        _ => Ok(Some(vm.read_constant(search, name)?.0)),
+    };
     follow_path(vm, this, path, inherit, read)?.map_or(Ok(None), |(search, name)| read(search, name))
 }
 

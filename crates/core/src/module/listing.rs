@@ -1,7 +1,7 @@
 //! Asking which methods a module or an object has.
 
 use rustc_hash::FxHashSet;
-use vernacular_vm::{MethodBody, Visibility};
+use vernacular_vm::{ClassKind, MethodBody, Visibility};
 
 use crate::prelude::*;
 
@@ -16,7 +16,11 @@ fn names_in(vm: &Vm, modules: impl IntoIterator<Item = Class>, wanted: &[Visibil
 }
 
 fn of_module(vm: &Vm, module: Class, inherited: Option<bool>, wanted: &[Visibility]) -> Array {
-    if inherited == Some(false) { names_in(vm, [module], wanted) } else { names_in(vm, module.ancestors(), wanted) }
+    match module.kind {
+        _ if inherited == Some(false) => names_in(vm, [module], wanted),
+        ClassKind::Refinement(target) => names_in(vm, module.chain().chain(target.ancestors()), wanted),
+        _ => names_in(vm, module.ancestors(), wanted),
+    }
 }
 
 #[method(Module, "instance_methods")]

@@ -9,7 +9,6 @@ mod mixins;
 mod refinements;
 mod visibility;
 
-pub use refinements::find_for_caller;
 use vernacular_vm::ClassKind;
 
 use crate::{

@@ -6,14 +6,6 @@ use vernacular_vm::{ClassKind, Env, Method, MethodBody, Scope, ScopeData};
 use super::mixins::expect_mixin;
 use crate::prelude::*;
 
-/// The method that the caller of the running builtin would reach, with the refinements in force there.
-pub fn find_for_caller(vm: &Vm, class: Class, name: Symbol) -> Option<Method> {
-    match vm.caller_location() {
-        Some(location) => vm.find_refined_method(location.caller.scope, class, name),
-        None => vm.find_method(class, name),
-    }
-}
-
 fn list_in<T: Native>(vm: &Vm, module: Class, list: &'static str) -> impl Iterator<Item = Gc<T>> + use<T> {
     vm.ivar(module, list).as_array().into_iter().flat_map(Array::iter).filter_map(Value::downcast)
 }

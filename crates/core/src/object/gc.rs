@@ -84,7 +84,9 @@ fn report(vm: &Vm, wanted: Option<Value>, figures: &[(&'static str, Value)]) -> 
     let wanted = wanted.unwrap_or_default();
     if let Some(key) = wanted.as_symbol() {
         let found = figures.iter().find(|&&(name, _)| vm.symbol(name) == key);
-        return found.map(|&(_, value)| value).ok_or_else(|| vm.argument_error(format!("unknown key: {}", key.text(vm))));
+        return found
+            .map(|&(_, value)| value)
+            .ok_or_else(|| vm.argument_error(format!("unknown key: {}", key.text(vm))));
     }
     let hash = if wanted.is_nil() { Some(vm.hash()) } else { wanted.as_hash() };
     let hash = hash.ok_or_else(|| vm.type_error("non-hash or symbol given"))?;

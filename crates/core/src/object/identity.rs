@@ -1,7 +1,7 @@
 //! What an object is: its identity, its class, and how it shows itself.
 
 use vernacular_numeric::BigInt;
-use vernacular_vm::Missing;
+use vernacular_vm::{Missing, Visibility};
 
 use crate::{object::variables::visible_variables, prelude::*};
 
@@ -119,7 +119,10 @@ fn is_frozen(_: &Vm, this: Value) -> bool {
 
 #[method(Kernel, "respond_to?")]
 fn responds_to(vm: &Vm, this: Value, ToSymbol(name): ToSymbol, include_all: Option<bool>) -> Result<bool> {
-    vm.has_method(this, name, include_all == Some(true))
+    match vm.refined_for_caller(vm.class_of(this), name) {
+        Some(refined) => Ok(include_all == Some(true) || refined.visibility == Visibility::Public),
+        None => vm.has_method(this, name, include_all == Some(true)),
+    }
 }
 
 #[method(Kernel, "respond_to_missing?", private)]

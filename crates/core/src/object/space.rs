@@ -7,10 +7,12 @@ fn each_object(vm: &Vm, this: Value, module: Option<Value>, block: Block) -> Res
     if !block.is_given() {
         return vm.call(this, "to_enum", &[vm.symbol("each_object").value(), module.unwrap_or_default()]);
     }
-    let module = module.and_then(Value::non_nil).map_or(Ok(vm.classes.basic_object), |it| super::expect_module(vm, it))?;
+    let module =
+        module.and_then(Value::non_nil).map_or(Ok(vm.classes.basic_object), |it| super::expect_module(vm, it))?;
     // A class's singleton class counts only once a program has asked for it, which is when it gets its own.
     let is_implicit = |class: Class| {
-        class.attached().is_some_and(|owner| owner.as_class().is_some()) && vm.class_of(class).attached() != Some(class.value())
+        class.attached().is_some_and(|owner| owner.as_class().is_some())
+            && vm.class_of(class).attached() != Some(class.value())
     };
     let is_wanted = |&object: &Value| vm.is_a(object, module) && !object.as_class().is_some_and(is_implicit);
     let objects = vm.array_from(vm.live_objects().iter().filter(is_wanted));

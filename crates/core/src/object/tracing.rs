@@ -33,7 +33,13 @@ fn set_and_tell(vm: &Vm, name: Symbol, value: Value) -> Result {
 }
 
 #[method(Kernel, "trace_var", module_function)]
-fn trace(vm: &Vm, this: Value, ToSymbol(name): ToSymbol, command: Option<Value>, block: Block) -> Result<Option<Array>> {
+fn trace(
+    vm: &Vm,
+    this: Value,
+    ToSymbol(name): ToSymbol,
+    command: Option<Value>,
+    block: Block,
+) -> Result<Option<Array>> {
     let command = command.map_or_else(|| crate::procs::expect_block(vm, block).map(Proc::value), Ok)?;
     if command.is_nil() {
         return untrace(vm, this, ToSymbol(name), None);

@@ -121,7 +121,8 @@ fn each_value(vm: &Vm, this: Gc<WeakMap>, block: Block) -> Result<Gc<WeakMap>> {
 
 #[method(ObjectSpace::WeakMap, "inspect")]
 fn inspect(vm: &Vm, this: Gc<WeakMap>) -> Result<String> {
-    let show = |value: Value| Ok(if value.is_immediate() { vm.inspect(value)?.to_string() } else { vm.describe(value) });
+    let show =
+        |value: Value| Ok(if value.is_immediate() { vm.inspect(value)?.to_string() } else { vm.describe(value) });
     let mut text = vm.describe(this.value());
     text.pop();
     for (index, [key, value]) in entries(vm, this).enumerate() {

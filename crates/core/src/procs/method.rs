@@ -3,7 +3,7 @@
 use vernacular_vm::{HostedFn, Method, MethodBody, NativeProc, NativeProcFn, Visibility};
 
 use super::signature::Body;
-use crate::{module::find_for_caller, object::copy::Copying, prelude::*};
+use crate::{object::copy::Copying, prelude::*};
 
 /// The inside of a `Method` or an `UnboundMethod`.
 #[derive(Clone, Copy)]
@@ -30,6 +30,10 @@ impl MethodObject {
     fn wrap(self, vm: &Vm) -> This {
         vm.wrap(if self.receiver.is_some() { vm.classes.method } else { vm.classes.unbound_method }, self)
     }
+}
+
+fn find_for_caller(vm: &Vm, class: Class, name: Symbol) -> Option<Method> {
+    vm.refined_for_caller(class, name).or_else(|| vm.find_method(class, name))
 }
 
 fn check_public(vm: &Vm, class: Class, method: Method) -> Result<Method> {
@@ -62,10 +66,7 @@ fn look_up(vm: &Vm, object: Value, name: Symbol, include_private: bool) -> Resul
         }
         None => match found {
             Some(hidden) => check_public(vm, class, hidden)?,
-            None => {
-                let message = format!("undefined method '{}' for {}", name.text(vm), vm.describe_receiver(object));
-                return Err(vm.name_error(object, name, message));
-            }
+            None => return Err(vm.undefined_method_in(class, name)),
         },
     };
     Ok(MethodObject { method, receiver: Some(object), class }.wrap(vm))

@@ -113,7 +113,8 @@ impl Body {
             }
         });
         let list = shown.collect::<Vec<String>>().join(", ");
-        Ok(list.strip_suffix("*, **, &").map(|leading| format!("{leading}...")).unwrap_or(list))
+        let forwarded = list.strip_suffix("*, **, &").or_else(|| list.strip_suffix('&'));
+        Ok(forwarded.map(|leading| format!("{leading}...")).unwrap_or(list))
     }
 }
 

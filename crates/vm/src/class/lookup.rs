@@ -155,6 +155,20 @@ impl Vm {
         plain
     }
 
+    /// Whether some refinement has a method of this name.
+    #[inline]
+    pub fn is_refined(&self, name: Symbol) -> bool {
+        self.symbols.state(name).is_refined.get()
+    }
+
+    /// The method of a refinement that the innermost Ruby code would reach, if it would reach one.
+    #[inline]
+    pub fn refined_for_caller(&self, class: Class, name: Symbol) -> Option<Method> {
+        let scope = self.is_refined(name).then(|| self.caller_location())??.caller.scope;
+        self.find_refined_method(scope, class, name)
+            .filter(|method| matches!(method.owner.kind, ClassKind::Refinement(_)))
+    }
+
     /// Call this after changing what a class or module says of a name.
     pub(crate) fn method_changed(&self, class: Class, name: Symbol) {
         let mut pending = vec![class];
@@ -163,6 +177,9 @@ impl Vm {
         }
         let refined = if let ClassKind::Refinement(target) = class.kind { Some(target) } else { None };
         let mut was_cached = refined.is_some();
+        if refined.is_some() {
+            self.symbols.state(name).is_refined.set(true);
+        }
         while let Some(class) = pending.pop() {
             if class.resolved.contains_key(&name) {
                 class.edit().resolved.remove(&name);

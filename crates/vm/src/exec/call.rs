@@ -125,10 +125,12 @@ impl Vm {
             &MethodBody::Send { private } => {
                 let (name, args) = args.split_first().ok_or_else(|| self.argument_error("no method name given"))?;
                 let ToSymbol(name) = self.convert(name)?;
-                if private {
-                    self.dispatch(receiver, name, args, block)
-                } else {
-                    self.call_public(receiver, name, args, block)
+                match self.refined_for_caller(self.class_of(receiver), name) {
+                    Some(refined) if private || refined.visibility == Visibility::Public => {
+                        self.invoke(refined, receiver, args, block)
+                    }
+                    _ if private => self.dispatch(receiver, name, args, block),
+                    _ => self.call_public(receiver, name, args, block),
                 }
             }
             MethodBody::CallProc => self.call_proc(self.convert(receiver)?, args, block),

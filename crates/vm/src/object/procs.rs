@@ -227,6 +227,23 @@ impl Vm {
         *self.symbol_procs.borrow_mut().entry(symbol).or_insert_with(make)
     }
 
+    /// `&symbol`, written where refinements may be in force.
+    fn refined_proc(&self, symbol: Symbol, scope: crate::Scope) -> Proc {
+        let function: NativeProcFn = |vm, data, args, block| {
+            let data: crate::Array = vm.convert(data)?;
+            let (name, scope) = (vm.convert(data.at(0))?, vm.convert(data.at(1))?);
+            let (receiver, rest) = args.split_first().ok_or_else(|| vm.argument_error("no receiver given"))?;
+            match vm.find_refined_method(scope, vm.class_of(receiver), name) {
+                Some(method) if method.visibility == crate::Visibility::Public => {
+                    vm.invoke(method, receiver, rest, block)
+                }
+                _ => vm.call_public(receiver, name, rest, block),
+            }
+        };
+        let data = self.array(&[symbol.value(), scope.value()]).value();
+        self.native_proc(NativeProc { function, data, arity: -2 }, true)
+    }
+
     /// Runs `scope` with a block that calls `body`. Calling that block afterwards raises.
     pub fn with_block<T>(&self, body: impl Fn(Args) -> Result, scope: impl FnOnce(Block) -> T) -> T {
         let body: &dyn Fn(Args) -> Result = &body;
@@ -252,11 +269,15 @@ impl Vm {
         if let Some(proc) = value.as_proc() {
             return Ok(proc.into());
         }
+        if let Some(refined) = self.refined_for_caller(self.class_of(value), self.symbol("to_proc")) {
+            return Ok(self.convert::<Proc>(self.invoke(refined, value, Args::default(), Block::NONE)?)?.into());
+        }
         let converter = self.find_method(self.class_of(value), "to_proc");
         if let Some(symbol) = value.as_symbol()
             && converter.is_none_or(|method| method.is_core && matches!(method.body, MethodBody::Builtin(_)))
         {
-            return Ok(self.symbol_proc(symbol).into());
+            let scope = self.is_refined(symbol).then(|| self.caller_location()).flatten().map(|at| at.caller.scope);
+            return Ok(scope.map_or_else(|| self.symbol_proc(symbol), |scope| self.refined_proc(symbol, scope)).into());
         }
         match self.try_convert(value, "Proc", "to_proc", Value::as_proc)? {
             Some(proc) => Ok(proc.into()),

@@ -26,6 +26,8 @@ pub(crate) struct NameState {
     pub constant_version: Cell<u32>,
     /// Some method of this name reads or changes its caller's frame.
     pub uses_frame: Cell<bool>,
+    /// Some refinement has a method of this name.
+    pub is_refined: Cell<bool>,
 }
 
 #[derive(Default)]
