@@ -6,7 +6,7 @@ pub use crate::{
     class::method::Attribute,
     code::{Instruction, Linked, site::*},
     exec::{
-        entry::interpreter_for,
+        entry::{StackEnv, interpreter_for},
         env::EnvLayout,
         frame::{CompiledSite, Frame},
         interpreter::{run, singleton, step},
@@ -38,6 +38,10 @@ impl Resume {
     pub(crate) const START: Resume = Resume { pc: 0, unwinding: false };
 }
 
+/// Takes a running function's environment, a `Resume` and the function's caller. It either returns the function's
+/// value, or brings the environment up to date and fills in the `Resume`.
+pub type LoopBody = unsafe extern "C" fn(&Vm, Env, *mut Resume, *const Frame) -> Result;
+
 /// Compiled code that takes over a function at the head of a loop.
 #[derive(Clone, Copy)]
 pub struct LoopEntry {
@@ -45,9 +49,8 @@ pub struct LoopEntry {
     pub code: Code,
     /// The loop.
     pub pc: u32,
-    /// Takes the environment, a `Resume` and the function's caller. It either returns the function's value, or brings
-    /// the environment up to date and fills in the `Resume`.
-    pub enter: unsafe extern "C" fn(&Vm, Env, *mut Resume, *const Frame) -> Result,
+    /// The code.
+    pub enter: LoopBody,
     /// Keeps the compiled code alive.
     pub unit: Value,
 }
@@ -55,7 +58,7 @@ pub struct LoopEntry {
 /// A compiler of hot code. It may change how fast a program runs, and nothing else.
 ///
 /// Before it reports hot code, the VM sets that code's countdown to `i32::MAX`.
-pub trait Jit {
+pub trait Jit: std::any::Any {
     /// How many calls, or turns of a loop, make code hot.
     fn threshold(&self) -> i32;
 
@@ -76,6 +79,9 @@ pub trait Jit {
 
     /// This module and its ancestors have been included or prepended somewhere.
     fn ancestors_changed(&self, _vm: &Vm, _module: Class) {}
+
+    /// An instance of this class has been given a singleton class, as none had before.
+    fn first_singleton_made(&self, _vm: &Vm, _class: Class) {}
 
     /// Visits the objects that unfinished work names.
     fn trace(&self, _tracer: &mut Tracer) {}

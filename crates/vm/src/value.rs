@@ -60,6 +60,11 @@ impl Value {
         Value(unsafe { NonZeroU64::new_unchecked(bits) })
     }
 
+    /// The value with this representation, if that is not a pointer.
+    pub const fn from_immediate_bits(bits: u64) -> Option<Value> {
+        if bits & 7 == 0 { None } else { Some(Value::immediate(bits)) }
+    }
+
     /// The representation, which is also a stable identity since nothing moves.
     #[inline(always)]
     pub const fn bits(self) -> u64 {

@@ -8,7 +8,12 @@ use crate::{
 };
 
 /// Whether two arrays have the same length, and `same` holds of each pair of elements.
-fn pairwise(vm: &Vm, name: &'static str, arrays: [Array; 2], same: fn(&Vm, Value, Value) -> Result<bool>) -> Result<bool> {
+fn pairwise(
+    vm: &Vm,
+    name: &'static str,
+    arrays: [Array; 2],
+    same: fn(&Vm, Value, Value) -> Result<bool>,
+) -> Result<bool> {
     let [left, right] = arrays;
     if left.len() != right.len() || left == right {
         return Ok(left == right);

@@ -60,7 +60,8 @@ fn rotate(vm: &Vm, this: Array, count: Option<ToInt>) -> Result<Array> {
 #[method(Array, "rotate!")]
 fn rotate_in_place(vm: &Vm, this: Array, count: Option<ToInt>) -> Result<Array> {
     vm.check_frozen(this)?;
-    this.edit().rotate_left(count.map_or(1, |count| count.0).checked_rem_euclid(this.len() as i64).unwrap_or(0) as usize);
+    this.edit()
+        .rotate_left(count.map_or(1, |count| count.0).checked_rem_euclid(this.len() as i64).unwrap_or(0) as usize);
     Ok(this)
 }
 

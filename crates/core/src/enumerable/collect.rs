@@ -23,7 +23,8 @@ pub fn to_a(vm: &Vm, this: Value, args: Args) -> Result<Array> {
 pub fn leading(vm: &Vm, collection: Value, count: usize) -> Result<Array> {
     let taken = vm.array(&[]);
     if count > 0 {
-        let take = |values: &[Value]| append(vm, taken, pack(vm, values)).map(|()| (taken.len() >= count).then_some(()));
+        let take =
+            |values: &[Value]| append(vm, taken, pack(vm, values)).map(|()| (taken.len() >= count).then_some(()));
         find_values(vm, collection, Args::default(), take)?;
     }
     Ok(taken)
@@ -108,7 +109,9 @@ fn select_matching(vm: &Vm, collection: Value, pattern: Value, wanted: bool, blo
         let answer = match element.as_symbol() {
             _ if !is_quiet => vm.call(pattern, "===", &[element])?,
             Some(_) => vm.call(pattern, "match?", &[element])?,
-            None => vm.try_str(element)?.map_or(Ok(Value::FALSE), |text| vm.call(pattern, "match?", &[text.value()]))?,
+            None => {
+                vm.try_str(element)?.map_or(Ok(Value::FALSE), |text| vm.call(pattern, "match?", &[text.value()]))?
+            }
         };
         if answer.is_truthy() != wanted {
             return Ok(());
@@ -221,7 +224,9 @@ fn cycle(vm: &Vm, this: Value, count: Option<Value>, block: Block) -> Result {
     }
     let (count, seen) = (cycle_count(vm, count)?, vm.array(&[]));
     if count != Some(0) {
-        each_element(vm, this, |element| append(vm, seen, element).and_then(|()| block.call(vm, &[element]).map(drop)))?;
+        each_element(vm, this, |element| {
+            append(vm, seen, element).and_then(|()| block.call(vm, &[element]).map(drop))
+        })?;
     }
     repeat(vm, seen, count.map(|count| count - 1), block)
 }

@@ -225,7 +225,9 @@ fn size(vm: &Vm, this: Enumerator) -> Result {
     match this.size {
         Size::Function(function) => function(vm, call.receiver, call.args.as_slice()),
         Size::Block(block) => vm.call_with(call.receiver, "instance_exec", call.args(), block.into()),
-        Size::Given(size) if vm.responds_to(size, "call", false)? => vm.call_with(size, "call", call.args(), Block::NONE),
+        Size::Given(size) if vm.responds_to(size, "call", false)? => {
+            vm.call_with(size, "call", call.args(), Block::NONE)
+        }
         Size::Given(size) => Ok(size),
     }
 }

@@ -42,7 +42,8 @@ fn plain_array(vm: &Vm, collection: Value) -> Option<Array> {
 fn yields_singly(vm: &Vm, collection: Value) -> bool {
     let classes = &vm.classes;
     vm.find_method(vm.class_of(collection), "each").is_some_and(|each| {
-        each.is_core && [classes.array, classes.range, classes.hash, classes.set, classes.structure].contains(&each.owner)
+        each.is_core
+            && [classes.array, classes.range, classes.hash, classes.set, classes.structure].contains(&each.owner)
     })
 }
 
@@ -93,7 +94,8 @@ fn each_packed(vm: &Vm, collection: Value, args: Args, block: Block) -> Result {
 #[primitive]
 fn map_values(vm: &Vm, collection: Value, result: Array, block: Block) -> Result {
     let arity = block.arity(vm)?;
-    let visit = |values: Args| crate::array::append(vm, result, vm.call_block(block, values, Block::NONE)?).into_value(vm);
+    let visit =
+        |values: Args| crate::array::append(vm, result, vm.call_block(block, values, Block::NONE)?).into_value(vm);
     vm.with_block(visit, |block| {
         if let Some(native) = block.to_proc(vm).and_then(|proc| proc.edit().native.as_mut()) {
             native.arity = arity;
@@ -122,7 +124,8 @@ fn elements(vm: &Vm, collection: Value) -> Value {
         return collection;
     }
     let class = *vm.state::<Packers>().edit().0.get_or_insert_with(|| {
-        let function = |vm: &Vm, packer, _, args: Args, block| each_packed(vm, vm.ivar(packer, "collection"), args, block);
+        let function =
+            |vm: &Vm, packer, _, args: Args, block| each_packed(vm, vm.ivar(packer, "collection"), args, block);
         let class = vm.new_class(vm.class_of(vm.state::<Packers>()));
         let body = MethodBody::Hosted { function, data: Value::NIL, arity: -1 };
         vm.store_method(class, vm.new_method(class, vm.symbol("each"), body, Visibility::Public));

@@ -3,7 +3,10 @@
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use super::{each_element, to_a};
-use crate::{array::{append, copy}, prelude::*};
+use crate::{
+    array::{append, copy},
+    prelude::*,
+};
 
 /// Raises the `ArgumentError` for two values that have no order.
 #[cold]
@@ -67,7 +70,9 @@ pub fn bisection_verdict(vm: &Vm, answer: Value) -> Result<(Ordering, bool)> {
     match answer {
         Value::TRUE => Ok((Less, true)),
         Value::FALSE | Value::NIL => Ok((Greater, false)),
-        _ if vm.is_a(answer, vm.classes.numeric) => compare(vm, answer, Value::fixnum(0)).map(|way| (way, way == Equal)),
+        _ if vm.is_a(answer, vm.classes.numeric) => {
+            compare(vm, answer, Value::fixnum(0)).map(|way| (way, way == Equal))
+        }
         _ => {
             let class = vm.class_name(answer);
             Err(vm.type_error(format!("wrong argument type {class} (must be numeric, true, false or nil)")))

@@ -10,7 +10,10 @@ use crate::prelude::*;
 enum Sum {
     /// Only integers and rationals have been added.
     Exact(Value),
-    Float { total: f64, error: f64 },
+    Float {
+        total: f64,
+        error: f64,
+    },
     /// Something else has been added, so from here on only `+` is used.
     General(Value),
 }

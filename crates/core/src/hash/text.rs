@@ -15,7 +15,11 @@ pub fn is_bare_label(vm: &Vm, symbol: Symbol) -> Result<bool> {
 
 /// Adds `name: `, in quotes if need be.
 pub fn show_label(vm: &Vm, out: &mut Inspection, name: Symbol) -> Result<()> {
-    if is_bare_label(vm, name)? { out.append(name.to_str(vm))? } else { out.show(name.to_str(vm).value())? }
+    if is_bare_label(vm, name)? {
+        out.append(name.to_str(vm))?
+    } else {
+        out.show(name.to_str(vm).value())?
+    }
     out.push(": ");
     Ok(())
 }

@@ -22,7 +22,8 @@ fn filter(vm: &Vm, hash: Hash, block: Block, wanted: bool, unchanged: Value) -> 
     if !block.is_given() {
         return sized_enumerator(vm, hash);
     }
-    let changed = retain(vm, hash.value(), hash, |key, value| Ok(block.call(vm, &[key, value])?.is_truthy() == wanted))?;
+    let changed =
+        retain(vm, hash.value(), hash, |key, value| Ok(block.call(vm, &[key, value])?.is_truthy() == wanted))?;
     Ok(if changed { hash.value() } else { unchanged })
 }
 
@@ -136,7 +137,11 @@ fn invert(vm: &Vm, this: Hash) -> Result<Hash> {
 #[method(Hash, "to_h")]
 fn to_h(vm: &Vm, this: Hash, block: Block) -> Result<Hash> {
     if !block.is_given() {
-        return if vm.class_of(this).real() == vm.classes.hash { Ok(this) } else { duplicate(vm, this, vm.classes.hash) };
+        return if vm.class_of(this).real() == vm.classes.hash {
+            Ok(this)
+        } else {
+            duplicate(vm, this, vm.classes.hash)
+        };
     }
     let result = vm.hash_with_capacity(this.len());
     each_entry(this, |_, key, value| insert_pair(vm, result, block.call(vm, &[key, value])?))?;

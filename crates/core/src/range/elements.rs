@@ -36,7 +36,8 @@ fn last_integer(vm: &Vm, range: Range) -> Result {
 pub(super) fn range_each(vm: &Vm, range: Range, block: Block) -> Result<Range> {
     let (begin, end) = (range.begin, range.end);
     if let (Some(first), true) = (begin.as_symbol(), end.is_nil() || end.as_symbol().is_some()) {
-        let names = vm.range(first.to_str(vm).value(), end.as_symbol().map(|end| end.to_str(vm)).into(), range.exclusive)?;
+        let names =
+            vm.range(first.to_str(vm).value(), end.as_symbol().map(|end| end.to_str(vm)).into(), range.exclusive)?;
         let visit = |name: Args| block.call(vm, &[vm.to_symbol(name[0])?.value()]);
         return vm.with_block(visit, |block| range_each(vm, names, block)).map(|_| range);
     }

@@ -18,7 +18,11 @@ fn fill(vm: &Vm, range: Range, data: RangeData) -> Result<()> {
     }
     *range.edit() = data;
     // A plain Range is frozen, which also says that it has its ends.
-    if vm.class_of(range) == vm.classes.range { vm.freeze(range) } else { vm.init_ivar(range, "initialized", true) }
+    if vm.class_of(range) == vm.classes.range {
+        vm.freeze(range)
+    } else {
+        vm.init_ivar(range, "initialized", true)
+    }
     Ok(())
 }
 

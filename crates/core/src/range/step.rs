@@ -49,9 +49,17 @@ impl FloatSteps {
         if steps < 0.0 || exclusive && steps == 0.0 || steps.is_nan() {
             return 0.0;
         }
-        let whole = if !exclusive { steps + error } else if steps < 1.0 { 0.0 } else { steps - error }.floor();
+        let whole = if !exclusive {
+            steps + error
+        } else if steps < 1.0 {
+            0.0
+        } else {
+            steps - error
+        }
+        .floor();
         let next = (whole + 1.0) * step + begin;
-        let has_one_more = begin < end && next < end || begin > end && next > end || !exclusive && begin != end && next == end;
+        let has_one_more =
+            begin < end && next < end || begin > end && next > end || !exclusive && begin != end && next == end;
         whole + 1.0 + f64::from(has_one_more)
     }
 

@@ -178,6 +178,11 @@ impl Vm {
             && self.safepoints.is_feature_taken.get().is_none_or(|is_taken| !is_taken(self, feature))
     }
 
+    /// Whether a constant of this name is being autoloaded, so that threads may disagree on it.
+    pub fn is_autoloading(&self, name: Symbol) -> bool {
+        self.autoloads.borrow().iter().any(|&(_, loading, _)| loading == name)
+    }
+
     /// Sets how to tell that a feature is loaded, or is being loaded by this thread, so that it cannot be autoloaded.
     pub fn on_autoload_check(&self, is_feature_taken: fn(&Vm, Str) -> bool) {
         self.safepoints.is_feature_taken.set(Some(is_feature_taken));
@@ -223,10 +228,7 @@ impl Vm {
                         name.text(self)
                     ))?;
                 }
-                return Ok((
-                    constant.value,
-                    !constant.deprecated && self.autoloads.borrow().iter().all(|at| at.1 != name),
-                ));
+                return Ok((constant.value, !constant.deprecated && !self.is_autoloading(name)));
             }
             None => {}
         }

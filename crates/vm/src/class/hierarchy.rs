@@ -12,6 +12,7 @@ impl Vm {
             kind,
             name: None,
             has_permanent_name: false,
+            has_singleton_instances: false,
             allocator: superclass.map_or(Allocator::Plain, |superclass| superclass.allocator),
             class_variables: Default::default(),
             superclass,
@@ -67,6 +68,10 @@ impl Vm {
         let meta = if object.as_class().is_some() { self.classes.class } else { self.class_of(superclass) };
         let singleton = self.bare_module(Some(meta), ClassKind::Singleton(object), Some(superclass));
         cell.set_class(singleton);
+        if !current.has_singleton_instances {
+            current.edit().has_singleton_instances = true;
+            self.jit.get().inspect(|jit| jit.first_singleton_made(self, current));
+        }
         if object.is_frozen() {
             singleton.value().set_frozen();
         }

@@ -58,6 +58,8 @@ pub struct ClassData {
     pub has_permanent_name: bool,
     /// How instances are made. A subclass starts with its superclass's.
     pub allocator: Allocator,
+    /// Some instance has been given a singleton class.
+    pub has_singleton_instances: bool,
     /// Its own class variables.
     pub class_variables: NameTable<Value>,
     superclass: Option<Class>,

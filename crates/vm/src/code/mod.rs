@@ -76,8 +76,12 @@ pub struct CodeData {
     /// If it is linked and has only required parameters, how many.
     pub(crate) plain_arity: Cell<usize>,
     pub(crate) linked: OnceCell<Box<Linked>>,
-    /// Counts down with calls and turns of loops. At zero the JIT is told.
+    /// Counts down with calls. Past zero the JIT is told.
     pub countdown: Cell<i32>,
+    /// Likewise with the turns of its loops, and of the core library's loops that it is the block of.
+    pub loop_countdown: Cell<i32>,
+    /// The last proc that was made of it was a lambda.
+    pub ran_as_lambda: Cell<bool>,
     /// Which child of its parent it is, counting from one.
     pub child_number: u32,
     /// A Proc or Binding has taken its locals.
@@ -205,6 +209,8 @@ impl Vm {
             plain_arity: Cell::new(usize::MAX),
             linked: OnceCell::new(),
             countdown: Cell::new(self.hot_threshold.get()),
+            loop_countdown: Cell::new(self.hot_threshold.get()),
+            ran_as_lambda: Cell::new(false),
             child_number: 0,
             escapes: Cell::new(false),
             ruby2_keywords: Cell::new(false),

@@ -5,7 +5,10 @@ use std::cell::{Cell, RefCell};
 use smallvec::SmallVec;
 use vernacular_bytecode::{BlockArg, CallKind};
 
-use crate::{Code, Method, Symbol, Trace, Tracer, Value, object::variables::Access};
+use crate::{
+    Code, Method, Symbol, Trace, Tracer, Value,
+    object::{shape::Shape, variables::Access},
+};
 
 /// How many classes or shapes a site keeps apart.
 pub const POLYMORPHISM: usize = 4;
@@ -23,7 +26,8 @@ impl Seen {
     pub const FIXNUM_ARGUMENT: u16 = 1 << 5;
     pub const FLOAT_ARGUMENT: u16 = 1 << 6;
     pub const OTHER_ARGUMENT: u16 = 1 << 7;
-    /// The operands were of the usual kinds, but the result overflowed or the index was out of range.
+    /// The operands were of the usual kinds, but the result overflowed or the index was out of range; or a
+    /// class was asked `===` of something that was not exactly its instance.
     pub const UNUSUAL: u16 = 1 << 8;
     /// A handler starts here, and has run.
     pub const CAUGHT: u16 = 1 << 9;
@@ -31,8 +35,7 @@ impl Seen {
     pub const LOOP_ENTRY: u16 = 1 << 10;
     /// Compiled code guessed wrong here, about something that the other bits do not tell.
     pub const MISJUDGED: u16 = 1 << 11;
-    /// A guard that was moved out of this loop failed.
-    pub const HOISTING_FAILED: u16 = 1 << 12;
+    pub const BOXED_FLOAT_ARGUMENT: u16 = 1 << 12;
 
     /// The bit for a receiver, or for the value that an instruction takes apart.
     #[inline(always)]
@@ -51,8 +54,10 @@ impl Seen {
     pub(crate) fn argument(value: Value) -> u16 {
         if value.as_fixnum().is_some() {
             Seen::FIXNUM_ARGUMENT
-        } else if value.as_float().is_some() {
+        } else if value.as_flonum().is_some() {
             Seen::FLOAT_ARGUMENT
+        } else if value.as_float().is_some() {
+            Seen::BOXED_FLOAT_ARGUMENT
         } else {
             Seen::OTHER_ARGUMENT
         }
@@ -67,6 +72,18 @@ pub struct Target {
     /// `None` if each call must be looked up afresh.
     pub method: Option<Method>,
     pub(crate) version: u32,
+    pub(crate) shape: Shape,
+}
+
+impl Target {
+    pub(crate) fn uncached(key: Value) -> Target {
+        Target { key, method: None, version: 0, shape: Shape::NONE }
+    }
+
+    /// The shape of the receiver that it was looked up for.
+    pub fn shape(&self) -> Option<Shape> {
+        Some(self.shape).filter(|&shape| shape != Shape::NONE)
+    }
 }
 
 /// A call's keywords.
@@ -108,7 +125,7 @@ pub struct CallSite {
 impl CallSite {
     pub(super) fn new(code: Code, kind: CallKind, name: Symbol, positional: u16) -> CallSite {
         CallSite {
-            first: Cell::new(Target { key: Value::UNSET, method: None, version: 0 }),
+            first: Cell::new(Target::uncached(Value::UNSET)),
             name,
             positional,
             kind,

@@ -87,6 +87,13 @@ impl Location {
     }
 }
 
+impl Code {
+    /// What a backtrace calls code that has run.
+    pub fn label(self, vm: &Vm) -> String {
+        Location { caller: self, line: 0, method: None, is_builtin: false }.label(vm)
+    }
+}
+
 #[derive(Default)]
 struct MainSource(Value);
 

@@ -17,8 +17,9 @@ use crate::{
     jit::{Body, Resume},
 };
 
+/// Room for an environment.
 #[repr(C)]
-struct StackEnv<const REGISTERS: usize>(EnvLayout, [Value; REGISTERS]);
+pub struct StackEnv<const REGISTERS: usize>(EnvLayout, [Value; REGISTERS]);
 
 /// The body that interprets a function with this many registers.
 pub fn interpreter_for(registers: usize) -> Body {
@@ -122,8 +123,8 @@ impl Vm {
         let (code, counter) = (env.code(), self.loop_counter(env));
         let find = || counter.loop_entries.iter().find(|entry| entry.code == code && entry.pc == pc as u32).copied();
         let Some(entry) = find().or_else(|| {
-            if counter.countdown.get() < 0 {
-                counter.countdown.set(i32::MAX);
+            if counter.loop_countdown.get() < 0 {
+                counter.loop_countdown.set(i32::MAX);
                 self.jit.get()?.loop_is_hot(self, env.current(), pc as u32);
             }
             find()

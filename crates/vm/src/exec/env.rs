@@ -113,6 +113,17 @@ impl Env {
         self.current().cell().kind() == Kind::Env
     }
 
+    /// Whether its function runs as a lambda or a method.
+    pub fn is_lambda(self) -> bool {
+        self.cell().has(Flags::LAMBDA)
+    }
+
+    /// Records which block the call under way was written with, so that it may `break`.
+    #[inline(always)]
+    pub fn set_open_block(self, block: Option<Code>) {
+        self.current().layout().header.shape = block.map_or(0, |code| code.child_number);
+    }
+
     /// Register 0. The others follow it.
     #[inline(always)]
     pub fn registers(self) -> *mut Value {

@@ -157,8 +157,8 @@ unsafe fn execute(vm: &Vm, env: Env, frame: &Frame, mut ip: *const Instruction) 
             }
             Op::Loop {} => {
                 let counter = vm.loop_counter(env);
-                counter.countdown.set(counter.countdown.get().wrapping_sub(1));
-                if counter.countdown.get() < 0 || at.has_seen(Seen::LOOP_ENTRY) || vm.interrupts.is_pending() {
+                counter.loop_countdown.set(counter.loop_countdown.get().wrapping_sub(1));
+                if counter.loop_countdown.get() < 0 || at.has_seen(Seen::LOOP_ENTRY) || vm.interrupts.is_pending() {
                     match call_out!(vm.at_loop(env, frame, linked.pc_of(ip))) {
                         AtLoop::Continue => {}
                         AtLoop::Finished(value) => return Ok(value),
@@ -204,7 +204,7 @@ fn call_with_block(vm: &Vm, env: Env, site: &crate::code::site::CallSite, mut va
         _ if site.kind == CallKind::Yield => env.block(),
         BlockArg::Literal(child) => {
             literal = env.closure(env.code().child(vm, child, FunctionKind::Block));
-            env.layout().header.shape = child.0 + 1;
+            env.set_open_block(literal.code);
             // SAFETY: the closure outlives the call.
             unsafe { Block::of(&raw mut literal) }
         }
@@ -215,11 +215,11 @@ fn call_with_block(vm: &Vm, env: Env, site: &crate::code::site::CallSite, mut va
     }
     let is_super = matches!(site.kind, CallKind::Super | CallKind::ImplicitSuper);
     let result = vm.call_at(site, values, block, if is_super { env.method().into() } else { env.this() });
-    env.current().layout().header.shape = 0;
+    env.set_open_block(None);
     result
 }
 
-/// Does one of the instructions that are too large or too rare to be in the loop. None of them jumps.
+/// Does a call, or one of the instructions that are too large or too rare to be in the loop. None of them jumps.
 #[inline(never)]
 pub fn step(vm: &Vm, env: Env, at: &Instruction) -> Result<()> {
     let (code, regs) = (env.code(), Registers::of(env));
@@ -228,10 +228,7 @@ pub fn step(vm: &Vm, env: Env, at: &Instruction) -> Result<()> {
         Op::NewString { dst, literal, chilled } => {
             (dst, vm.new_string(vm.convert(linked.literals[literal.index()])?, chilled))
         }
-        Op::ToString { dst, src } => {
-            at.note(if regs.get(src).as_string().is_some() { Seen::OTHER_RECEIVER } else { Seen::UNUSUAL });
-            (dst, vm.stringify_at(linked.call(at), regs.get(src))?)
-        }
+        Op::ToString { dst, src } => (dst, vm.stringify_at(linked.call(at), regs.get(src))?),
         Op::Interpolate { dst, parts } => (dst, vm.interpolate(regs.span(parts))?),
         Op::NewHash { dst, pairs } => (dst, vm.hash_from_pairs(regs.span(pairs))?),
         Op::NewRange { dst, low, high, exclusive } => {
@@ -255,6 +252,7 @@ pub fn step(vm: &Vm, env: Env, at: &Instruction) -> Result<()> {
                 Ok(())
             });
         }
+        Op::Call { dst, args, .. } => (dst, call(vm, env, linked, at, regs.span(args))?),
         Op::GetBlockParam { dst, local } => (dst, vm.block_param(env, local)),
         Op::GetGlobal { dst, .. } => (dst, vm.global(at.symbol())?),
         Op::GetConstIn { dst, scope, .. } => {
@@ -289,7 +287,6 @@ pub fn step(vm: &Vm, env: Env, at: &Instruction) -> Result<()> {
         | Op::NewArray { .. }
         | Op::Binary { .. }
         | Op::SetIndex { .. }
-        | Op::Call { .. }
         | Op::Loop {}
         | Op::Jump { .. }
         | Op::JumpIf { .. }
@@ -310,7 +307,7 @@ enum Handled {
 /// Decides what becomes of a function when the stack unwinds to it at `pc`.
 #[cold]
 fn handle(vm: &Vm, env: Env, linked: &Linked, pc: usize) -> Handled {
-    env.current().layout().header.shape = 0;
+    env.set_open_block(None);
     if let Op::Call { dst, .. } = linked.instructions[pc].op
         && let Some(value) = vm.take_break(env)
     {
@@ -346,7 +343,11 @@ impl Vm {
     /// Calls an operator's method, and notes the operands.
     #[inline(never)]
     pub fn call_operator(&self, linked: &Linked, at: &Instruction, values: &[Value], this: Value) -> Result {
-        at.note(Seen::receiver(self, values[0]) | Seen::argument(values[1]));
+        let is_inexact = matches!(at.op, Op::Binary { operator: vernacular_bytecode::Operator::Case, .. })
+            && values[0].as_class().is_some_and(|class| class != self.class_of(values[1]));
+        at.note(
+            Seen::receiver(self, values[0]) | Seen::argument(values[1]) | if is_inexact { Seen::UNUSUAL } else { 0 },
+        );
         self.call_at(linked.call(at), values, Block::NONE, this)
     }
 }

@@ -146,7 +146,7 @@ impl Vm {
 
     /// Starts to unwind for `return` in a block.
     pub(super) fn return_from_method(&self, env: Env, value: Value) -> Raised {
-        let target = env.nesting().find(|env| env.cell().has(Flags::LAMBDA)).unwrap_or_else(|| env.home());
+        let target = env.nesting().find(|env| env.is_lambda()).unwrap_or_else(|| env.home());
         if target.cell().has(Flags::FINISHED) || target.code().kind == FunctionKind::Body && target != env.current() {
             return self.local_jump_error("unexpected return", "return", value);
         }
@@ -156,7 +156,7 @@ impl Vm {
     /// Starts to unwind for `break` in a block.
     pub(super) fn break_from_block(&self, env: Env, value: Value) -> Raised {
         match env.outer() {
-            _ if env.cell().has(Flags::LAMBDA) => self.unwind(Unwind::Return { target: env, value }),
+            _ if env.is_lambda() => self.unwind(Unwind::Return { target: env, value }),
             Some(target) if target.layout().header.shape == env.code().child_number => {
                 self.unwind(Unwind::Break { target, value })
             }

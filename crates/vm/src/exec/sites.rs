@@ -7,7 +7,7 @@ use crate::{
     Args, Block, BuiltinArgs, Class, ClassKind, Code, ConstantSearch, Method, MethodBody, Missing, Result, Symbol,
     Value, Visibility, Vm,
     code::site::{CallSite, ConstantSite, SiteKeywords, Target, VariableSite},
-    object::variables::Access,
+    object::{shape::Shape, variables::Access},
 };
 
 impl Vm {
@@ -65,7 +65,7 @@ impl Vm {
             CallKind::Yield => {
                 let key = block.closure().map_or(Value::NIL, |closure| closure.code.into());
                 if key != first.key && !site.is_megamorphic.get() {
-                    site.record(Target { key, method: None, version: 0 });
+                    site.record(Target::uncached(key));
                 }
                 self.call_block(block, args, Block::NONE)
             }
@@ -87,8 +87,9 @@ impl Vm {
         target.method.filter(|_| self.is_fresh(target, name))
     }
 
-    fn remember(&self, site: &CallSite, key: Value, name: Symbol, method: Option<Method>) {
-        site.record(Target { key, method, version: self.symbols.state(name).method_version.get() });
+    fn remember(&self, site: &CallSite, key: Value, name: Symbol, method: Option<Method>, receiver: Value) {
+        let (version, shape) = (self.symbols.state(name).method_version.get(), receiver.shape().unwrap_or(Shape::NONE));
+        site.record(Target { key, method, version, shape });
     }
 
     #[inline(never)]
@@ -100,7 +101,7 @@ impl Vm {
                 let found = self.find_refined_method(site.code.scope, class, site.name);
                 let callable =
                     found.filter(|method| method.visibility == Visibility::Public || site.kind != CallKind::Public);
-                self.remember(site, class.value(), site.name, callable);
+                self.remember(site, class.value(), site.name, callable, receiver);
                 let missing = |why| self.call_missing(receiver, site.name, why, args, block);
                 match (callable, found) {
                     (Some(method), _) => method,
@@ -128,7 +129,7 @@ impl Vm {
     #[inline(always)]
     fn call_primitive(&self, site: &CallSite, first: Value, args: Args, block: Block) -> Result {
         let method = site.first.get().method.or_else(|| {
-            self.remember(site, Value::NIL, site.name, self.find_primitive(site.name));
+            self.remember(site, Value::NIL, site.name, self.find_primitive(site.name), first);
             site.first.get().method
         });
         match method.map(|method| &method.data().body) {
@@ -157,7 +158,7 @@ impl Vm {
         }
         let method = self.cached(site, caller.value(), name).or_else(|| {
             let found = self.find_super_method(class, caller);
-            self.remember(site, caller.value(), name, found.filter(|_| caller.has_fixed_super()));
+            self.remember(site, caller.value(), name, found.filter(|_| caller.has_fixed_super()), receiver);
             found
         });
         match method {
@@ -194,12 +195,7 @@ impl Vm {
         Ok(())
     }
 
-    fn access_at(
-        &self,
-        site: &VariableSite,
-        object: Value,
-        find: impl FnOnce(crate::object::shape::Shape) -> Access,
-    ) -> Option<Access> {
+    fn access_at(&self, site: &VariableSite, object: Value, find: impl FnOnce(Shape) -> Access) -> Option<Access> {
         let Some(shape) = object.shape() else {
             site.is_megamorphic.set(true);
             return None;

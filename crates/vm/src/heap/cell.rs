@@ -81,6 +81,9 @@ impl Header {
     }
 }
 
+/// Where a Ruby object's class is in its cell.
+pub const CLASS: usize = size_of::<Header>();
+
 /// A pointer to a live cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]

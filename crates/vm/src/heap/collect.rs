@@ -59,7 +59,7 @@ impl Policy {
 /// Tells the living from the dead, between marking and sweeping.
 pub struct Liveness {
     /// Old cells may have died too.
-    pub(crate) full: bool,
+    pub full: bool,
 }
 
 impl Liveness {

@@ -21,7 +21,7 @@ mod trace;
 use std::{ptr::NonNull, sync::Arc};
 
 pub(crate) use cell::Buffer;
-pub use cell::{Cell, Flags, Header, Kind};
+pub use cell::{CLASS, Cell, Flags, Header, Kind};
 pub use collect::{Liveness, Statistics};
 pub use gc::{Gc, Native, PAYLOAD};
 use large::LargeCells;

@@ -52,10 +52,12 @@ impl Block {
     /// No block.
     pub const NONE: Block = Block(None);
 
+    /// The block that a closure on the stack is.
+    ///
     /// # Safety
     /// The closure outlives every use of the block, and nothing else refers to it meanwhile.
     #[inline(always)]
-    pub(crate) unsafe fn of(closure: *mut Closure) -> Block {
+    pub unsafe fn of(closure: *mut Closure) -> Block {
         Block(NonNull::new(closure))
     }
 
@@ -207,6 +209,7 @@ impl Vm {
     /// A new proc, whose closure's locals are moved to the heap.
     pub fn new_proc(&self, class: Class, mut closure: Closure, native: Option<NativeProc>) -> Proc {
         closure.outer = closure.outer.map(|outer| *outer.capture(self));
+        closure.code.inspect(|code| code.ran_as_lambda.set(closure.lambda));
         let proc = self.wrap(class, ProcData { closure, native });
         proc.edit().closure.proc = Some(proc);
         proc

@@ -1,9 +1,6 @@
 //! Ranges.
 
-use crate::{
-    Class, Gc, Native, Result, Tracer, Value, Vm,
-    heap::{Flags, Kind},
-};
+use crate::{Class, Gc, Native, Result, Tracer, Value, Vm, heap::Kind};
 
 /// A Ruby Range.
 pub type Range = Gc<RangeData>;
@@ -34,9 +31,15 @@ impl Vm {
     #[inline]
     pub fn range(&self, begin: Value, end: Value, exclusive: bool) -> Result<Range> {
         self.check_range_ends(begin, end)?;
+        Ok(self.unchecked_range(begin, end, exclusive))
+    }
+
+    /// A range of ends that are known to be comparable.
+    #[inline]
+    pub fn unchecked_range(&self, begin: Value, end: Value, exclusive: bool) -> Range {
         let range = self.wrap(self.classes.range, RangeData { begin, end, exclusive });
-        range.cell().set(Flags::FROZEN);
-        Ok(range)
+        range.value().set_frozen();
+        range
     }
 
     /// Raises unless the two can bound a range.

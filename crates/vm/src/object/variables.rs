@@ -187,7 +187,13 @@ impl Vm {
     /// A new plain object of a class, without `initialize`.
     #[inline]
     pub fn object(&self, class: Class) -> Value {
-        let (header, size) = ObjectLayout::for_slots(self.slots_for(class));
+        self.object_with_slots(class, self.slots_for(class))
+    }
+
+    /// A new plain object with room for this many variables.
+    #[inline]
+    pub fn object_with_slots(&self, class: Class, slots: usize) -> Value {
+        let (header, size) = ObjectLayout::for_slots(slots);
         let holder = Holder(self.heap.allocate(size, header));
         // SAFETY: the cell has room for the layout and `extra` slots.
         unsafe {
@@ -196,6 +202,14 @@ impl Vm {
             (0..header.extra as usize).for_each(|index| slots.add(index).write(Value::NIL));
         }
         holder.0.value()
+    }
+
+    /// Gives a new plain object its shape, and the values of all its inline slots.
+    pub fn fill_object(&self, object: Value, shape: Shape, slots: &[Value]) {
+        if let Some(holder) = Holder::of(object) {
+            holder.inline().copy_from_slice(slots);
+            holder.0.header().shape = shape.0;
+        }
     }
 
     /// How to read a variable from objects of a shape.

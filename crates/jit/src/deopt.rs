@@ -1,0 +1,224 @@
+//! Leaving compiled code: rebuilding the frames that were inlined, with their blocks and the objects that were never
+//! allocated, and having the interpreter finish each, innermost first.
+#![allow(unsafe_code)]
+
+use std::mem::{MaybeUninit, transmute};
+
+use vernacular_bytecode::{BlockArg, FunctionKind, Op};
+use vernacular_vm::{
+    Block, Class, Closure, Code, Env, Raised, Result, Value, Vm,
+    jit::{self, Frame, Resume, Shape},
+};
+
+use crate::{
+    analysis::destination,
+    engine::Engine,
+    unit::{Reason, Unit},
+};
+
+/// No function with more registers than this is compiled.
+pub const MAX_REGISTERS: usize = 1024;
+const FEW_REGISTERS: usize = 32;
+
+/// Where a value is when compiled code is left. The indices are into what the exit stored.
+#[derive(Clone, Copy)]
+pub enum Place {
+    /// It is dead, or already in its environment.
+    Unneeded,
+    Constant(u64),
+    Word(u32),
+    Float(u32),
+    Bool(u32),
+    /// One of the snapshot's objects.
+    Object(u32),
+}
+
+/// An object that is not allocated until something needs it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    /// The fields are its elements.
+    Array,
+    /// The fields are its inline slots.
+    Object(Class, Shape),
+    /// The fields are its ends.
+    Range { exclusive: bool },
+}
+
+/// Where a frame's closure or block comes from.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    Pointer(Place),
+    /// The block written at the call that this frame is making.
+    WrittenIn(usize),
+}
+
+pub struct FrameState {
+    pub code: Code,
+    pub pc: u32,
+    pub closure: Origin,
+    pub block: Origin,
+    /// Its environment, if it has one already.
+    pub env: Place,
+    /// The closure of the block that it is passing, if that exists already.
+    pub literal: Place,
+    pub registers: Vec<Place>,
+    /// What the instruction gives when its call returns: `None` for nothing, or `Unneeded` for the call's result.
+    pub outcome: Option<Place>,
+}
+
+pub struct Snapshot {
+    /// Outermost first.
+    pub frames: Vec<FrameState>,
+    pub objects: Vec<(Layout, Vec<Place>)>,
+    /// What the innermost frame's call has just returned. If there is none, its instruction has not begun.
+    pub returned: Option<Place>,
+    /// For a unit that took over a loop: where to tell the interpreter to go on.
+    pub resume: Option<Place>,
+    /// No frame would do anything about an unwinding but pass it on.
+    pub passes_unwinding: bool,
+}
+
+struct Rebuilder<'a> {
+    vm: &'a Vm,
+    snapshot: &'a Snapshot,
+    stored: *const u64,
+    objects: Vec<Value>,
+    /// The block that each frame so far is passing.
+    literals: Vec<Block>,
+}
+
+/// What every exit calls.
+///
+/// # Safety
+/// `stored` holds the values of that exit's snapshot, and `frame` is the unit's own.
+pub unsafe extern "C" fn leave(vm: &Vm, unit: Unit, exit: usize, stored: *const u64, frame: &Frame) -> Result {
+    let exit = &unit.data().metadata.exits[exit];
+    let snapshot = &unit.data().metadata.snapshots[exit.snapshot];
+    let mut rebuilder = Rebuilder { vm, snapshot, stored, objects: Vec::new(), literals: Vec::new() };
+    if exit.reason == Reason::Unwinding && snapshot.passes_unwinding {
+        return Err(Raised);
+    }
+    Engine::of(vm).count_exit(vm, unit, exit);
+    rebuilder.make_objects();
+    let result = rebuilder.finish_frame(0, frame.caller);
+    // The machine code that this returns to must not be collected meanwhile.
+    std::hint::black_box(unit);
+    result
+}
+
+impl Rebuilder<'_> {
+    fn bits(&self, place: Place) -> u64 {
+        // SAFETY: the exit stored a word at each index that its snapshot names.
+        let stored = |index: u32| unsafe { *self.stored.add(index as usize) };
+        match place {
+            Place::Unneeded => 0,
+            Place::Constant(bits) => bits,
+            Place::Word(index) => stored(index),
+            Place::Float(index) => self.vm.float(f64::from_bits(stored(index))).bits(),
+            Place::Bool(index) => Value::bool(stored(index) as u8 != 0).bits(),
+            Place::Object(index) => self.objects[index as usize].bits(),
+        }
+    }
+
+    fn value(&self, place: Place) -> Option<Value> {
+        // SAFETY: the places of values hold live values, or zero.
+        unsafe { transmute::<u64, Option<Value>>(self.bits(place)) }
+    }
+
+    fn block(&self, origin: Origin) -> Block {
+        match origin {
+            // SAFETY: the places of closures hold pointers to live ones, or zero.
+            Origin::Pointer(place) => unsafe { transmute::<u64, Block>(self.bits(place)) },
+            Origin::WrittenIn(frame) => self.literals[frame],
+        }
+    }
+
+    /// Nothing collects from here until every frame holds its values.
+    fn make_objects(&mut self) {
+        let (vm, objects) = (self.vm, &self.snapshot.objects);
+        self.objects = objects
+            .iter()
+            .map(|(layout, fields)| match *layout {
+                Layout::Array => vm.array_with_capacity(fields.len()).value(),
+                Layout::Object(class, _) => vm.object_with_slots(class, fields.len()),
+                Layout::Range { exclusive } => vm.unchecked_range(Value::NIL, Value::NIL, exclusive).value(),
+            })
+            .collect();
+        for ((layout, fields), &object) in objects.iter().zip(&self.objects) {
+            let fields: Vec<Value> = fields.iter().map(|&field| self.value(field).unwrap_or_default()).collect();
+            match (*layout, object.as_array(), object.as_range()) {
+                (Layout::Object(_, shape), ..) => vm.fill_object(object, shape, &fields),
+                (_, Some(array), _) => array.extend(&fields),
+                (.., Some(range)) => (range.edit().begin, range.edit().end) = (fields[0], fields[1]),
+                _ => {}
+            }
+        }
+    }
+
+    fn finish_frame(&mut self, index: usize, caller: *const Frame) -> Result {
+        if self.snapshot.frames[index].registers.len() <= FEW_REGISTERS {
+            self.finish_frame_within::<FEW_REGISTERS>(index, caller)
+        } else {
+            self.finish_frame_within::<MAX_REGISTERS>(index, caller)
+        }
+    }
+
+    #[inline(never)]
+    fn finish_frame_within<const REGISTERS: usize>(&mut self, index: usize, caller: *const Frame) -> Result {
+        let (vm, state) = (self.vm, &self.snapshot.frames[index]);
+        let mut memory = MaybeUninit::<jit::StackEnv<REGISTERS>>::uninit();
+        // SAFETY: the place of an environment holds a live one, or zero. A new one has room, and is filled below.
+        let env = unsafe {
+            transmute::<u64, Option<Env>>(self.bits(state.env)).unwrap_or_else(|| {
+                let closure = self.block(state.closure).closure().expect("a frame has a closure");
+                let env = Env::start(memory.as_mut_ptr().cast(), closure, Value::NIL, self.block(state.block));
+                (1..state.registers.len()).for_each(|register| env.registers().add(register).write(Value::NIL));
+                env
+            })
+        };
+        for (register, &place) in state.registers.iter().enumerate() {
+            self.value(place).inspect(|&value| env.set_register(register, value));
+        }
+
+        let instruction = &state.code.linked().instructions[state.pc as usize];
+        let outcome = state.outcome.map(|place| self.value(place));
+        let returned = if index + 1 < self.snapshot.frames.len() {
+            let mut literal: Option<Closure> = None;
+            let mut block = self.block(Origin::Pointer(state.literal));
+            if let Op::Call { .. } = instruction.op
+                && let BlockArg::Literal(child) = state.code.linked().call(instruction).block
+            {
+                let code = state.code.child(vm, child, FunctionKind::Block);
+                env.set_open_block(Some(code));
+                // SAFETY: `literal` outlives the inner frames.
+                block = block.given().unwrap_or_else(|| unsafe { Block::of(literal.insert(env.closure(code))) });
+            }
+            self.literals.push(block);
+            let frame =
+                Frame { caller, place: (std::ptr::from_ref(instruction) as usize).into(), env: Some(env).into() };
+            Some(self.finish_frame(index + 1, &frame))
+        } else {
+            self.snapshot.returned.map(|place| self.value(place).ok_or(Raised))
+        };
+
+        env.set_open_block(None);
+        let start = match returned {
+            None => Resume { pc: state.pc, unwinding: false },
+            Some(Err(Raised)) => Resume { pc: state.pc, unwinding: true },
+            Some(Ok(result)) => {
+                if let Some((register, outcome)) = destination(&instruction.op).zip(outcome) {
+                    env.set_register(register.index(), outcome.unwrap_or(result));
+                }
+                Resume { pc: state.pc + 1, unwinding: false }
+            }
+        };
+        // SAFETY: the registers are filled, and `Resume` pointers come from the interpreter, which is waiting.
+        unsafe {
+            match self.snapshot.resume.filter(|_| index == 0) {
+                Some(resume) => (self.bits(resume) as *mut Resume).write(start),
+                None => return jit::run(vm, env, start, caller),
+            }
+        }
+        Ok(Value::NIL)
+    }
+}

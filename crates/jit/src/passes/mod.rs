@@ -1,0 +1,22 @@
+//! The passes that run on the worker's thread, in order.
+
+mod number_values;
+mod remove_dead_code;
+mod simplify_phis;
+
+use crate::ir::Graph;
+
+const PASSES: [(&str, fn(&mut Graph)); 4] = [
+    ("simplify_phis", simplify_phis::run),
+    ("number_values", number_values::run),
+    ("simplify_phis", simplify_phis::run),
+    ("remove_dead_code", remove_dead_code::run),
+];
+
+pub fn optimize(graph: &mut Graph) {
+    debug_assert_eq!(graph.verify(), Ok(()), "after building\n{graph}");
+    for (name, pass) in PASSES {
+        pass(graph);
+        debug_assert_eq!(graph.verify(), Ok(()), "after {name}\n{graph}");
+    }
+}

@@ -1,0 +1,85 @@
+//! The thread that optimises and lowers graphs. It never reads the heap.
+#![allow(unsafe_code)]
+
+use std::{
+    sync::{
+        Arc,
+        mpsc::{Receiver, Sender, channel},
+    },
+    thread::JoinHandle,
+};
+
+use vernacular_vm::{Interrupt, Interrupts};
+
+use crate::{
+    ir::Graph,
+    lower::{Addresses, Backend},
+    passes::optimize,
+};
+
+pub struct Job {
+    pub graph: Graph,
+    /// The bits of the unit that it is for.
+    pub unit: u64,
+    pub addresses: Addresses,
+}
+
+pub struct Finished {
+    pub job: Job,
+    pub code: Result<Vec<u8>, String>,
+}
+
+impl Job {
+    pub fn run(mut self, backend: &mut Backend) -> Finished {
+        optimize(&mut self.graph);
+        Finished { code: backend.compile(&self.graph, self.unit, self.addresses), job: self }
+    }
+}
+
+pub struct Worker {
+    jobs: Sender<Job>,
+    pub finished: Receiver<Finished>,
+    thread: JoinHandle<()>,
+}
+
+/// Signals must interrupt the VM's own thread, which may be waiting in a system call.
+fn block_signals() {
+    // SAFETY: the set is filled before it is read.
+    unsafe {
+        let mut all = std::mem::MaybeUninit::uninit();
+        libc::sigfillset(all.as_mut_ptr());
+        libc::pthread_sigmask(libc::SIG_BLOCK, all.as_ptr(), std::ptr::null_mut());
+    }
+}
+
+impl Worker {
+    pub fn start(interrupts: Arc<Interrupts>) -> Option<Worker> {
+        let ((jobs, queue), (results, finished)) = (channel::<Job>(), channel());
+        let mut backend = Backend::new().ok()?;
+        let work = move || {
+            block_signals();
+            for job in queue {
+                if results.send(job.run(&mut backend)).is_err() {
+                    break;
+                }
+                interrupts.request(Interrupt::Install);
+            }
+        };
+        Some(Worker {
+            jobs,
+            finished,
+            thread: std::thread::Builder::new().name("jit".into()).stack_size(16 << 20).spawn(work).ok()?,
+        })
+    }
+
+    pub fn submit(&self, job: Job) -> bool {
+        self.jobs.send(job).is_ok()
+    }
+
+    /// Waits for the job under way, and abandons the rest.
+    pub fn stop(self) {
+        drop((self.jobs, self.finished));
+        // A worker that panicked has nothing more to stop.
+        self.thread.join().ok();
+    }
+}
