@@ -85,7 +85,7 @@ impl Edits<'_> {
     /// Whether a disable comment exempts a match. The pipeline drops such changes anyway, but a modifier that asks
     /// first can also spare them its errors.
     pub fn is_exempt(&self, source: &Source, matched: &Range<usize>) -> bool {
-        source.is_disabled(matched, &self.names)
+        source.disabled().covers(source, matched, &self.names)
     }
 
     /// Whether there are as many problems as will be shown.

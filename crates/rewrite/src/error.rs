@@ -133,12 +133,17 @@ impl fmt::Display for Errors {
 
 impl std::error::Error for Errors {}
 
+/// Whether one name could be a slip for another.
+pub(crate) fn is_near(unknown: &str, known: &str) -> bool {
+    unknown.len() <= 2 * known.len() && strsim::damerau_levenshtein(unknown, known) <= unknown.len().div_ceil(3)
+}
+
 /// Advice for an unknown name: the nearest known one, or else the whole list.
 pub(crate) fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<_> = known.into_iter().collect();
-    let nearest = known.iter().map(|name| (strsim::damerau_levenshtein(unknown, name), name)).min();
+    let nearest = known.iter().min_by_key(|name| strsim::damerau_levenshtein(unknown, name));
     match nearest {
-        Some((distance, name)) if distance <= unknown.len().div_ceil(3) => format!("did you mean `{name}`?"),
+        Some(name) if is_near(unknown, name) => format!("did you mean `{name}`?"),
         Some(_) => format!("the choices are `{}`", known.join("`, `")),
         None => "there are none to choose from".into(),
     }

@@ -20,8 +20,8 @@ pub(crate) fn stages(config: &Config) -> Result<Vec<Stage>, Errors> {
         builder.add_rule(rule, &file, None);
     }
     for name in uses {
-        if let Err(error) = builder.add_used(name, config, &file) {
-            builder.errors.push(error);
+        if let Err(errors) = builder.add_used(name, config, &file) {
+            builder.errors.extend(errors.0);
         }
     }
     if config.uses.is_none() {
@@ -38,9 +38,10 @@ struct Builder {
 }
 
 impl Builder {
-    fn add_used(&mut self, entry: &Spanned<String>, config: &Config, file: &Arc<ConfigFile>) -> Result<(), Error> {
+    fn add_used(&mut self, entry: &Spanned<String>, config: &Config, file: &Arc<ConfigFile>) -> Result<(), Errors> {
         let name = entry.get_ref();
-        let fault = |message: String, help: String| file.locate(Problem::new(entry.span(), message).help(help));
+        let fault =
+            |message: String, help: String| Errors::from(file.locate(Problem::new(entry.span(), message).help(help)));
         if self.used.contains(name) {
             return Err(fault(format!("`{name}` is named twice"), "remove one of them".into()));
         }

@@ -202,8 +202,8 @@ impl ConfigFile {
         Error::locate(problem, &self.path, &Lines::new(&self.text))
     }
 
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        toml::from_str(&self.text).map_err(|error| self.locate(explain(&error)))
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Errors> {
+        toml::from_str(&self.text).map_err(|error| self.locate(explain(&error)).into())
     }
 }
 

@@ -10,7 +10,7 @@ use crate::limits::{self, MAX_BYTES, MAX_ERRORS};
 use crate::lines::Lines;
 use crate::prism::{self, Reading};
 use crate::source::Context;
-use crate::{Edit, Edits, Error, Errors, LineMap, Modifier, Problem, Source};
+use crate::{Bundled, Edit, Edits, Error, Errors, LineMap, Modifier, Problem, Source};
 
 pub(super) fn run<'a>(pipeline: &Pipeline, input: Input<'a>, options: RunOptions) -> Result<Rewritten<'a>, Errors> {
     if input.bytes.len() > MAX_BYTES {
@@ -108,10 +108,18 @@ impl<'a, 'i> Run<'a, 'i, '_> {
             let source = source.get_or_insert_with(|| Source::new(text, self.context));
             let name = modifier.name();
             let mut edits = Edits { names: [name, bundle.unwrap_or(name)], ..Edits::default() };
-            if source.is_disabled_throughout(&edits.names) {
+            if source.disabled().covers_file(&edits.names) {
                 continue;
             }
             modifier.modify(source, &mut edits);
+
+            if !edits.groups.is_empty() {
+                let is_known = |word: &str| {
+                    Bundled::find(word).is_some()
+                        || self.pipeline.stages.iter().flat_map(Stage::names).any(|name| name == word)
+                };
+                edits.problems.extend(source.disabled().misspelling(source, &edits.names, is_known));
+            }
 
             let asked = edits.groups.len();
             let mut groups = std::mem::take(&mut edits.groups);

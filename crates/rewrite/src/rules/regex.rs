@@ -71,9 +71,10 @@ impl RegexRule {
     fn skip(&self, source: &Source, offset: usize) -> Option<usize> {
         let region = source.scan.region_at(offset);
         let is_in_scope = match (self.scope, region.map(|region| region.kind)) {
-            (Scope::All, _) | (Scope::Code, None) => true,
-            (Scope::Strings, Some(RegionKind::Text(_))) | (Scope::Comments, Some(RegionKind::Comment)) => true,
-            _ => false,
+            (Scope::All, _) => true,
+            (Scope::Code, kind) => kind.is_none(),
+            (Scope::Strings, kind) => matches!(kind, Some(RegionKind::Text(_))),
+            (Scope::Comments, kind) => kind == Some(RegionKind::Comment),
         };
         let next_region = || source.scan.regions_from(offset).first().map_or(usize::MAX, |next| next.range.start);
         (!is_in_scope).then(|| region.map_or_else(next_region, |region| region.range.end))

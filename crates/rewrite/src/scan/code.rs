@@ -1,6 +1,7 @@
 //! The scan of code: white space, comments, brackets and operators.
 
 use super::{Binding, Nest, Novelty, RegionKind, Scanner, State, is_word};
+use crate::limits::MAX_NESTING;
 
 /// The operators that are also the names of methods, the longer first.
 const OPERATOR_NAMES: &[&str] = &[
@@ -33,6 +34,12 @@ impl Scanner<'_> {
             byte => {
                 self.found.first_token.get_or_insert(start);
                 self.token(byte);
+                let is_prefix =
+                    self.state == State::Operand && !b";,".contains(&byte) || &self.bytes[start..self.at] == b"not";
+                self.prefixes = if is_prefix { self.prefixes + 1 } else { 0 };
+                if self.prefixes > MAX_NESTING {
+                    self.found.too_deep.get_or_insert(start);
+                }
                 self.token_end = self.at;
                 self.statement_ended = false;
             }

@@ -154,6 +154,11 @@ impl Scanner<'_> {
                     return;
                 }
             }
+            if !escaped {
+                self.at = self
+                    .skip_while(self.at, |byte| byte != quoting.close && (is_word(byte) || byte == b' '))
+                    .min(self.bytes.len() - 1);
+            }
             let byte = self.bytes[self.at];
             self.at += 1;
             let was_escaped = std::mem::take(&mut escaped);
@@ -220,7 +225,7 @@ impl Scanner<'_> {
         }
         self.region(start..closer, kind);
         self.region(closer..self.at, RegionKind::Closer);
-        self.token_end = self.at;
+        (self.token_end, self.prefixes) = (self.at, 0);
     }
 
     /// Ends a heredoc if the line that starts here is its terminator.

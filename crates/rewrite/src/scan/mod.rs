@@ -35,7 +35,7 @@ pub(crate) struct Scan {
     pub first_token: Option<usize>,
     /// The last `rescue` or `ensure`.
     pub last_clause: Option<usize>,
-    /// Where brackets first nest past the limit.
+    /// Where brackets or prefix operators first nest past the limit.
     pub too_deep: Option<usize>,
 }
 
@@ -112,6 +112,8 @@ impl Scan {
             token_end: 0,
             line_start: 0,
             statement_ended: false,
+            prefixes: 0,
+            last_return: None,
             found: Self::default(),
         };
         scanner.run();
@@ -181,6 +183,8 @@ struct Frame {
     in_basic_object: bool,
     /// The space before the parenthesis that opened it, if that starts a command's first argument.
     argument_space: Option<usize>,
+    /// The index of the signature whose body it is.
+    method: Option<usize>,
 }
 
 /// Why the names being read are new locals.
@@ -204,6 +208,7 @@ impl Frame {
             maybe_pattern: false,
             in_basic_object: false,
             argument_space: None,
+            method: None,
         }
     }
 }
@@ -226,6 +231,10 @@ struct Scanner<'a> {
     line_start: usize,
     /// A line break has come since the last token.
     statement_ended: bool,
+    /// How many tokens in a row have wanted an operand and been none.
+    prefixes: usize,
+    /// The last `return`.
+    last_return: Option<usize>,
     found: Scan,
 }
 
@@ -264,7 +273,7 @@ impl Scanner<'_> {
     }
 
     fn push(&mut self, nest: Nest) {
-        let mut frame = Frame { nest, ternaries: 0, argument_space: None, ..self.frame };
+        let mut frame = Frame { nest, ternaries: 0, argument_space: None, method: None, ..self.frame };
         if !matches!(nest, Nest::Bracket(_)) {
             frame.binding = Binding::No;
             frame.maybe_pattern = false;

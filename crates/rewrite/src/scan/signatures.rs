@@ -22,6 +22,8 @@ pub(crate) struct Signature {
     /// `= Type` at the end of the line, which may instead be an endless method's body.
     pub maybe_returns: Option<Annotation>,
     pub is_endless: bool,
+    /// Its `end`, if there is no other way out and no clause, and its layout confirms what the scan has counted.
+    pub plain_end: Option<usize>,
     /// Top-level constants cannot be named from its class.
     pub in_basic_object: bool,
     /// The scanner is before a parameter's name.
@@ -80,10 +82,12 @@ impl Scanner<'_> {
             returns: None,
             maybe_returns: None,
             is_endless: false,
+            plain_end: None,
             in_basic_object: self.frame.in_basic_object,
             expects_parameter: true,
         });
         self.push_scope();
+        self.frame.method = Some(signature);
         let next = self.skip_blanks(self.at);
         match self.byte(next) {
             b'(' => {
@@ -196,6 +200,14 @@ impl Scanner<'_> {
         }
         let signature = &mut self.found.signatures[index];
         (signature.is_endless, signature.maybe_returns) = (true, annotation);
+    }
+
+    pub(super) fn end_method(&mut self, index: usize, end: usize) {
+        let Signature { keyword, line_start, .. } = self.found.signatures[index];
+        let indentation = &self.bytes[line_start..self.skip_blanks(line_start)];
+        let is_aligned = self.line_start > keyword && self.bytes[self.line_start..end] == *indentation;
+        let is_plain = self.last_return.max(self.found.last_clause) < Some(keyword);
+        self.found.signatures[index].plain_end = (is_aligned && is_plain).then_some(end);
     }
 
     fn is_path(&self, equals: usize) -> bool {

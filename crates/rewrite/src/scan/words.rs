@@ -4,7 +4,16 @@ use super::{Binding, Nest, Scanner, State};
 
 /// Whether a byte can be part of a name.
 pub(crate) fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+    static WORD: [bool; 256] = {
+        let mut table = [true; 256];
+        let mut byte = 0u8;
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    WORD[usize::from(byte)]
 }
 
 pub(crate) fn is_keyword(word: &[u8]) -> bool {
@@ -82,9 +91,13 @@ impl Scanner<'_> {
                 self.push(Nest::Keyword);
             }
             b"rescue" | b"ensure" => self.found.last_clause = Some(start),
+            b"return" => self.last_return = Some(start),
             b"end" => {
                 while self.frame.nest == Nest::EndlessDef {
                     self.pop();
+                }
+                if let Some(method) = self.frame.method {
+                    self.end_method(method, start);
                 }
                 if matches!(self.frame.nest, Nest::Keyword | Nest::LoopHead) {
                     self.pop();

@@ -5,11 +5,13 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::Source;
+use crate::Problem;
+use crate::error::is_near;
 
 const DIRECTIVE: &str = "vernacular:disable";
 
 #[derive(Default)]
-pub(super) struct Disabled<'a> {
+pub(crate) struct Disabled<'a> {
     /// The names of each comment. None means every modifier.
     file: Vec<Vec<&'a str>>,
     lines: FxHashMap<usize, Vec<&'a str>>,
@@ -38,6 +40,18 @@ impl<'a> Disabled<'a> {
             }
         }
         disabled
+    }
+
+    /// The first name in a comment that is unknown, and nearly one of these.
+    pub fn misspelling(&self, source: &Source, names: &[&str], is_known: impl Fn(&str) -> bool) -> Option<Problem> {
+        let listed = self.file.iter().chain(self.lines.values()).flatten().filter(|word| !is_known(word));
+        let slips = listed.filter_map(|word| Some((word, names.iter().find(|name| is_near(word, name))?)));
+        let (word, name) = slips.min_by_key(|(word, _)| word.as_ptr())?;
+        let start = word.as_ptr().addr() - source.text().as_ptr().addr();
+        Some(
+            Problem::new(start..start + word.len(), format!("unknown modifier `{word}`"))
+                .help(format!("did you mean `{name}`?")),
+        )
     }
 
     pub fn covers_file(&self, names: &[&str]) -> bool {

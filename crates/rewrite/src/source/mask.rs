@@ -27,7 +27,7 @@ impl<'a> Mask<'a> {
             .chain(sigils.chain(foreign).map(|range| (range, true)))
             .collect();
         if hidden.is_empty() {
-            return Self { text: text.into(), stand_ins: Vec::new() };
+            return Self::none(text);
         }
         hidden.sort_by_key(|(range, _)| (range.start, usize::MAX - range.end));
 
@@ -50,6 +50,10 @@ impl<'a> Mask<'a> {
         }
         masked.push_str(&text[masked.len()..]);
         Self { text: masked.into(), stand_ins }
+    }
+
+    pub fn none(text: &'a str) -> Self {
+        Self { text: text.into(), stand_ins: Vec::new() }
     }
 
     /// Whether the file was Ruby already.

@@ -165,13 +165,8 @@ impl<'a> Source<'a> {
         matches!(self.text[offset..].trim_start_matches([' ', '\t']).as_bytes(), [] | [b'\r' | b'\n', ..])
     }
 
-    /// Whether a disable comment exempts a match from a modifier with any of these names.
-    pub(crate) fn is_disabled(&self, matched: &Range<usize>, names: &[&str]) -> bool {
-        self.disabled.get_or_init(|| Disabled::new(self)).covers(self, matched, names)
-    }
-
-    /// Whether a disable comment exempts the whole file.
-    pub(crate) fn is_disabled_throughout(&self, names: &[&str]) -> bool {
-        self.disabled.get_or_init(|| Disabled::new(self)).covers_file(names)
+    /// What its disable comments exempt.
+    pub(crate) fn disabled(&self) -> &Disabled<'a> {
+        self.disabled.get_or_init(|| Disabled::new(self))
     }
 }

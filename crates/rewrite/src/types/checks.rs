@@ -77,9 +77,12 @@ impl<'s, 'a> Checker<'s, 'a> {
             return Ok(vec![self.open_body(header.end, &opening.join("; "))]);
         }
 
-        let bodies = self.bodies.get_or_init(|| exits::bodies(self.source)).as_ref().map_err(Problem::clone)?;
-        let body =
-            bodies.get(&header.start).ok_or_else(|| Problem::new(header.clone(), "this is not a method's header"))?;
+        let plain = method.signature.plain_end.filter(|_| !method.is_endless());
+        let plain = plain.map(|end| Body { extent: Extent::UpTo(end), has_clauses: false, returns: Vec::new() });
+        debug_assert!(
+            plain.as_ref().is_none_or(|plain| self.body(&header).is_err() || self.body(&header) == Ok(plain))
+        );
+        let body = plain.as_ref().map_or_else(|| self.body(&header), Ok)?;
         let mut edits = Vec::new();
         let mut closing = None;
         if let Some(wanted) = returns {
@@ -104,6 +107,11 @@ impl<'s, 'a> Checker<'s, 'a> {
             }
         }
         Ok(edits)
+    }
+
+    fn body(&self, header: &Range<usize>) -> Result<&Body, Problem> {
+        let bodies = self.bodies.get_or_init(|| exits::bodies(self.source)).as_ref().map_err(Problem::clone)?;
+        bodies.get(&header.start).ok_or_else(|| Problem::new(header.clone(), "this is not a method's header"))
     }
 
     fn open_body(&self, at: usize, code: &str) -> Edit {

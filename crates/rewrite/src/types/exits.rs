@@ -1,6 +1,7 @@
 //! Where each method's body ends, and the ways out of it.
 //!
-//! This asks Prism and not the modifiers' tree, because it runs on every file that has a type, as the file loads.
+//! This asks Prism and not the modifiers' tree, because it runs as files load and Prism is the faster.
+//! A method that the scan finds to have only the one way out needs no parse at all.
 
 use std::ops::Range;
 
@@ -11,7 +12,7 @@ use crate::prism::{Depth, bounded_chains, range};
 use crate::source::mask::Mask;
 use crate::{Problem, Source};
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(super) struct Body {
     pub extent: Extent,
     /// It has `rescue` or `ensure` clauses of its own.
@@ -20,14 +21,14 @@ pub(super) struct Body {
     pub returns: Vec<Return>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(super) enum Extent {
     /// Up to the `end` at this offset.
     UpTo(usize),
     Endless(Range<usize>),
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(super) struct Return {
     pub keyword: Range<usize>,
     pub value: Option<Range<usize>>,

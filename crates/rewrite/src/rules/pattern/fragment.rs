@@ -42,8 +42,10 @@ impl Fragment {
         self.comments.extend(other.comments);
     }
 
+    /// The memory that it takes.
     pub fn size(&self) -> usize {
-        self.text.len() + self.heredocs.iter().map(|(_, body)| body.size()).sum::<usize>()
+        let notes = size_of_val(&*self.copies) + size_of_val(&*self.expressions);
+        self.text.len() + notes + self.heredocs.iter().map(|(_, body)| body.size()).sum::<usize>()
     }
 
     /// Writes each heredoc's body after the first line break that follows its opener.

@@ -10,7 +10,7 @@ use super::matcher::Captured;
 use super::template::{Part, Template};
 use super::{Match, PatternRule};
 use crate::edit::Copied;
-use crate::limits::{self, MAX_BYTES};
+use crate::limits;
 use crate::lines::count_breaks;
 use crate::placement::{Level, Role, Shape, Slot, line_padding};
 use crate::rules::{Action, Script};
@@ -125,9 +125,12 @@ impl Renderer<'_, '_> {
             Action::Replace(template) => Some(self.fill(template, index)?),
             Action::Ruby(script) => self.run_once(script, index)?,
         };
+        // A template that repeats a hole doubles its size with each match that is nested in it.
+        let range = self.matches[index].range.clone();
         match &piece {
-            Some(piece) if piece.fragment.size() > MAX_BYTES => {
-                Err(limits::too_large(self.matches[index].range.clone()))
+            Some(piece) if piece.fragment.size() > limits::replacement_bytes(range.len()) => {
+                Err(Problem::new(range, "the replacement of these nested matches passes the size limit")
+                    .help("nest fewer, or repeat fewer names in the template"))
             }
             _ => Ok(piece),
         }

@@ -218,7 +218,7 @@ impl<'c> Plan<'c> {
         };
         // A bare name is more likely a receiver, such as `logger`, than the call that does the work.
         let is_new = |call: &Node| {
-            !super::has_word(self.pattern.text(), call.name()) && !(call.is_bare_name() && call.parent().is_some())
+            !super::has_word(self.pattern.text(), call.name()) && (call.parent().is_none() || !call.is_bare_name())
         };
         let heir =
             only(&|call| call.name() == old.name()).or_else(|| only(&is_new).filter(|call| call.parent().is_none()))?;

@@ -5,13 +5,16 @@
 
 use std::ops::Range;
 
+use ruby_prism::ParseResult;
 use rustc_hash::FxHashSet;
 
 use super::layout::{self, Cluster};
 use super::render::Renderer;
 use super::{Match, PatternRule};
 use crate::edit::{self, OffsetMap};
+use crate::prism;
 use crate::rules::Action;
+use crate::source::mask::Mask;
 use crate::source::survey::Survey;
 use crate::{Edit, Edits, Problem, Source};
 
@@ -101,9 +104,20 @@ impl Changes {
 
     fn judge(&mut self, rule: &PatternRule, source: &Source, before: &Survey) -> Result<Verdict, Problem> {
         let (text, map) = edit::apply(source.text(), 0..source.text().len(), &self.edits)?;
-        let output = Source::new(&text, source.context);
+
         let expected = || self.expressions.iter().map(|(range, _)| range.clone()).collect();
-        let (after, mask) = match output.parse(|parsed, mask| Survey::new(parsed, mask, &[], expected())) {
+        let survey = |parsed: &ParseResult, mask: &Mask| Survey::new(parsed, mask, &[], expected());
+        // Most output is plain Ruby, and needs no scan.
+        let plain = || {
+            let mask = Mask::none(&text);
+            prism::parse(text.as_bytes(), source.context.reading, |parsed| survey(parsed, &mask))
+                .ok()
+                .map(|after| (after, mask))
+        };
+        let is_plain = !source.context.dialect.sigils.iter().any(|(name, _)| text.contains(&format!("~{name}(")));
+        let parsed =
+            is_plain.then(plain).flatten().map_or_else(|| Source::new(&text, source.context).parse(survey), Ok);
+        let (after, mask) = match parsed {
             Ok((after, mask)) => {
                 (after.map_err(|problem| Problem { range: origin(&map, problem.range.start), ..problem })?, mask)
             }
