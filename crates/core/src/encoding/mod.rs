@@ -1,8 +1,16 @@
 //! `Encoding`: the objects that stand for encodings, and the default ones.
 
+mod charset;
+mod codec;
+mod conversion;
+mod converter;
+mod errors;
+mod options;
 mod transcode;
 
-pub use transcode::{Options, from_unicode, to_unicode, transcode, try_transcode};
+pub use charset::{from_unicode, to_unicode};
+pub use options::Options;
+pub use transcode::{scrubbed, transcode, try_transcode};
 use vernacular_vm::{FromValue, MethodBody, Visibility};
 
 use crate::prelude::*;

@@ -10,6 +10,7 @@ pub mod index;
 pub mod inspect;
 mod iterate;
 pub mod lines;
+mod pack;
 mod pad;
 pub mod search;
 mod selector;
