@@ -51,8 +51,8 @@ pub(super) struct Matcher<'p, 't> {
     code: Option<&'p Code>,
     /// Each hole, with repeats and `$_`.
     pub captures: Vec<(&'p str, Captured<'t>)>,
-    /// The id of each of the pattern's calls and blocks, with the node that it matched.
-    pub calls: Vec<(usize, Node<'t>)>,
+    /// The id of each of the pattern's nodes that is no hole, with the node that it matched.
+    pub twins: Vec<(usize, Node<'t>)>,
     /// The `&block` of the outermost call, if the pattern does not mention it.
     pub block_pass: Option<Node<'t>>,
 }
@@ -70,9 +70,9 @@ impl<'p, 't> Matcher<'p, 't> {
         self.captures.iter().find(|(known, _)| *known == name).map(|(_, captured)| captured)
     }
 
-    /// The node that one of the pattern's calls matched.
-    pub fn call(&self, id: usize) -> Option<Node<'t>> {
-        self.calls.iter().find(|(known, _)| *known == id).map(|(_, node)| *node)
+    /// The node that one of the pattern's matched.
+    pub fn twin(&self, id: usize) -> Option<Node<'t>> {
+        self.twins.iter().find(|(known, _)| *known == id).map(|(_, node)| *node)
     }
 
     fn bind(&mut self, hole: &'p Hole, captured: Captured<'t>) -> bool {
@@ -106,7 +106,7 @@ impl<'p, 't> Matcher<'p, 't> {
         }
         let name_hole = self.code.and_then(|code| code.name_hole(pattern));
         if name_hole.is_none() && pattern.is_bare_name() && node.is_bare_name() {
-            self.calls.push((pattern.id(), node));
+            self.twins.push((pattern.id(), node));
             return pattern.value() == node.value();
         }
         let is_assignment =
@@ -129,9 +129,7 @@ impl<'p, 't> Matcher<'p, 't> {
             let is_scoped = node.kind() == Kind::Casgn && node.child(0).is_some();
             return !is_scoped && self.child(pattern, 0, node.child(usize::from(node.kind() == Kind::Casgn)));
         }
-        if node.kind().is_call() || matches!(node.kind(), Kind::Block | Kind::Super) {
-            self.calls.push((pattern.id(), node));
-        }
+        self.twins.push((pattern.id(), node));
         (0..pattern.fixed_children()).all(|index| self.child(pattern, index, node.child(index)))
             && self.lists(pattern, node, is_root)
     }
@@ -198,13 +196,13 @@ impl<'p, 't> Matcher<'p, 't> {
             if rest.iter().any(|pattern| is_list(self, pattern)) { 0 } else { nodes.len().saturating_sub(rest.len()) };
         (shortest..=nodes.len()).any(|len| {
             let (taken, left) = nodes.split_at(len);
-            let marks = (self.captures.len(), self.calls.len());
+            let marks = (self.captures.len(), self.twins.len());
             let matched = taken.last().is_none_or(|last| last.kind() != Kind::BlockPass)
                 && self.sequence(rest, left)
                 && self.bind(hole, Captured::Many(taken.to_vec()));
             if !matched {
                 self.captures.truncate(marks.0);
-                self.calls.truncate(marks.1);
+                self.twins.truncate(marks.1);
             }
             matched
         })

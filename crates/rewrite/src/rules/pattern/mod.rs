@@ -195,7 +195,7 @@ impl PatternRule {
             return !matches!(found.slot.role, Role::Fixed | Role::Target | Role::PatternRangeEnd);
         };
         let is_renamed =
-            matches!(template.sole_part(), Some(Part::Kept { id, .. }) if found.matcher.call(*id) == Some(found.node));
+            matches!(template.sole_part(), Some(Part::Kept { id, .. }) if found.matcher.twin(*id) == Some(found.node));
         let fits = match found.slot.role {
             Role::Fixed => is_renamed && found.node.kind().is_call(),
             Role::Target => {
@@ -207,7 +207,7 @@ impl PatternRule {
             _ => true,
         };
         let has_block = found.node.block().is_some() || found.matcher.block_pass.is_some();
-        let keeps_safe_calls = found.matcher.calls.iter().all(|&(id, call)| {
+        let keeps_safe_calls = found.matcher.twins.iter().all(|&(id, call)| {
             let is_implied =
                 call.kind() == Kind::Csend && self.pattern.tree().get(id).is_some_and(|own| own.kind() == Kind::Send);
             !is_implied || template.safe_calls.contains(&id)

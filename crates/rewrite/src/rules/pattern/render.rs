@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fragment::Fragment;
 use super::matcher::Captured;
-use super::template::{Part, Template};
+use super::template::{Part, Template, renamed_range};
 use super::{Match, PatternRule};
 use crate::edit::Copied;
 use crate::limits;
@@ -188,13 +188,9 @@ impl Renderer<'_, '_> {
         let found = &self.matches[index];
         let node = found
             .matcher
-            .call(id)
+            .twin(id)
             .map_or(found.node, |node| node.block().filter(|_| node == found.node).unwrap_or(node));
-        let names = renames.iter().filter_map(|(id, name)| {
-            let call = found.matcher.call(*id)?;
-            // `a.()` has no name to replace.
-            Some((call.name_range().or(call.dot().map(|dot| dot.end..dot.end))?, name))
-        });
+        let names = renames.iter().filter_map(|(id, name)| Some((renamed_range(found.matcher.twin(*id)?), name)));
         let mut names: Vec<_> = names.collect();
         names.sort_by_key(|(range, _)| range.start);
         let (mut fragment, mut done) = (Fragment::default(), node.range().start);
@@ -316,7 +312,7 @@ impl Renderer<'_, '_> {
 
     /// Writes the dot that the source has, with the line break and comments before it.
     fn dot(&self, out: &mut Fragment, calls: &[usize], written: &str, index: usize) -> Result<(), Problem> {
-        let mut calls = calls.iter().filter_map(|id| self.matches[index].matcher.call(*id));
+        let mut calls = calls.iter().filter_map(|id| self.matches[index].matcher.twin(*id));
         let is_safe = calls.clone().any(|call| call.kind() == Kind::Csend);
         let gap = calls.next().and_then(|call| {
             let is_alike = call.source(call.dot()?) == if is_safe { "&." } else { "." };
@@ -396,7 +392,7 @@ impl Renderer<'_, '_> {
         let takes_block = shape.level == Level::Primary && shape.kind.is_some_and(Kind::is_call);
         let loses_form = found.node.block().is_some() && !takes_block
             || found.matcher.block_pass.is_some_and(|block| !code.contains(block.text()))
-            || found.matcher.calls.iter().any(|(_, call)| call.kind() == Kind::Csend) && !code.contains("&.");
+            || found.matcher.twins.iter().any(|(_, call)| call.kind() == Kind::Csend) && !code.contains("&.");
         if loses_form {
             return Ok(None);
         }

@@ -1,13 +1,13 @@
 //! A template, read beside its pattern to learn what a match's own form carries over to.
 //!
-//! A call that the template repeats from the pattern, but for its name, is *kept*: the matched source is copied,
+//! What the template repeats from the pattern, but for names and literals, is *kept*: the matched source is copied,
 //! with its layout, parentheses, `&.` and block. Any other call on the same receiver inherits the `&.`, and one call
 //! at most, the *heir*, inherits the block.
 
 use std::ops::Range;
 
 use super::code::{Code, Place};
-use crate::placement::{Shape, Slot};
+use crate::placement::{Role, Shape, Slot};
 use crate::rules::Written;
 use crate::scan::Quoting;
 use crate::{Kind, Node, Problem};
@@ -38,7 +38,7 @@ pub(super) enum Part {
         name: String,
         quoting: Option<Quoting>,
     },
-    /// The source that one of the pattern's nodes matched, with new names for some of its calls.
+    /// The source that one of the pattern's nodes matched, with new text for some of its names and literals.
     Kept {
         id: usize,
         renames: Vec<(usize, String)>,
@@ -141,9 +141,10 @@ impl<'c> Plan<'c> {
         node.children().for_each(|child| self.visit(child));
     }
 
-    /// Keeps a call or block, if the pattern has its twin.
+    /// Keeps a call, a block or the whole, if the pattern has its twin.
     fn keep(&mut self, node: Node<'c>) -> bool {
-        if !(node.kind().is_call() || node.kind() == Kind::Block) || node.block().is_some() {
+        let is_call = node.kind().is_call() || node.kind() == Kind::Block;
+        if !(is_call || node.parent().is_none() && !is_leaf(self.code, node)) || node.block().is_some() {
             return false;
         }
         let candidates =
@@ -153,7 +154,9 @@ impl<'c> Plan<'c> {
         let Some((twin, renames)) = twins.into_iter().next() else { return false };
         // A call with nothing in it has no form to keep, and an outermost call must be free to take a block.
         let is_root = Some(twin) == self.pattern_root();
-        if !is_root && (node.children().next().is_none() || node.kind() != Kind::Block && node.parent().is_none()) {
+        if !is_root
+            && (!is_call || node.children().next().is_none() || node.kind() != Kind::Block && node.parent().is_none())
+        {
             return false;
         }
         let within = |call: &Node| call.range().start >= twin.range().start && call.range().end <= twin.range().end;
@@ -167,9 +170,9 @@ impl<'c> Plan<'c> {
     fn renames(&self, twin: Node, node: Node) -> Option<Vec<(usize, String)>> {
         let (twin_text, twin_calls) = skeleton(self.pattern, twin);
         let (text, calls) = skeleton(self.code, node);
-        let renamed = twin_calls.into_iter().zip(calls).filter(|(old, new)| old.name() != new.name());
-        let renames = renamed.map(|(old, new)| Some((old.id(), new.source(new.name_range()?).to_string())));
-        (twin_text == text).then(|| renames.collect()).flatten()
+        let word = |node: Node| node.source(renamed_range(node)).to_string();
+        let pairs = twin_calls.into_iter().zip(calls).filter(|(old, new)| word(*old) != word(*new));
+        (twin_text == text).then(|| pairs.map(|(old, new)| (old.id(), word(new))).collect())
     }
 
     /// Holes that are not nodes: in names, sigils and strings.
@@ -258,30 +261,50 @@ fn list_slot(splat: Node) -> Slot {
         .skip_while(|node| *node != splat)
         .skip(1)
         .all(|next| matches!(next.kind(), Kind::Kwargs | Kind::BlockPass));
-    let role = if is_last { crate::placement::Role::LastArgument } else { crate::placement::Role::Value };
+    let role = if is_last { Role::LastArgument } else { Role::Value };
     Slot { role, loses_do: Slot::of(splat).loses_do, ..Slot::ARGUMENT }
 }
 
-/// A node's text without the names of its calls, and those calls in order.
+/// A node's text without the names of its calls, its constants and its simple literals; and those nodes in order.
 fn skeleton<'n>(code: &Code, root: Node<'n>) -> (String, Vec<Node<'n>>) {
-    let mut calls = Vec::new();
+    let mut blanks = Vec::new();
     let mut waiting = vec![root];
     while let Some(node) = waiting.pop() {
+        if node != root && is_leaf(code, node) {
+            blanks.push(node);
+            continue;
+        }
         let is_word = node.name().starts_with(|c: char| c.is_lowercase() || c == '_');
         // A bare name within a call may have matched a local, which is not to be renamed.
         let may_be_local = node != root && node.is_bare_name();
         if node.kind().is_call() && is_word && !may_be_local && code.name_hole(node).is_none() {
-            calls.extend(node.name_range().map(|name| (name, node)));
+            blanks.push(node);
         }
         waiting.extend(node.children());
     }
-    calls.sort_by_key(|(name, _)| name.start);
+    blanks.sort_by_key(|node| renamed_range(*node).start);
     let (mut text, mut done) = (String::new(), root.range().start);
-    for (name, _) in &calls {
-        text += root.source(done..name.start);
-        text.push('\0');
-        done = name.end;
+    for &node in &blanks {
+        text += &format!("{}\0{}", root.source(done..renamed_range(node).start), node.kind().name());
+        done = renamed_range(node).end;
     }
-    text += root.source(done..root.range().end);
-    (text, calls.into_iter().map(|(_, call)| call).collect())
+    (text + root.source(done..root.range().end), blanks)
+}
+
+/// Whether a node is a constant or a literal that another of its kind can replace, wherever it is.
+fn is_leaf(code: &Code, node: Node) -> bool {
+    let is_key = node.index() == 0 && node.parent().is_some_and(|parent| parent.kind() == Kind::Pair);
+    matches!(node.kind(), Kind::Const | Kind::Sym | Kind::Str | Kind::Int | Kind::Float)
+        && Shape::of(node).is_pattern
+        && Slot::of(node).role != Role::Fixed
+        && !is_key
+        && !node.text().starts_with('-')
+        && code.holes.iter().all(|hole| !node.range().contains(&hole.range.start))
+}
+
+/// What changes when a node of a kept call is renamed: a call's name, or all of a constant or literal.
+pub(super) fn renamed_range(node: Node) -> Range<usize> {
+    // `a.()` has no name to replace.
+    let name = node.name_range().or(node.dot().map(|dot| dot.end..dot.end));
+    name.filter(|_| node.kind().is_call()).unwrap_or(node.range())
 }

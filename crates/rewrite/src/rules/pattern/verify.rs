@@ -41,35 +41,44 @@ pub(super) fn rewrite(
     let mut bodies: Vec<_> = source.scan.heredocs.iter().map(|heredoc| heredoc.body.clone()).collect();
     bodies.sort_by_key(|body| body.start);
     let mut enclosed = FxHashSet::default();
-    for attempt in 1.. {
-        let renderer =
-            Renderer { rule, source, matches, bodies: &bodies, enclosed: &enclosed, actions: Default::default() };
-        let mut changes = Changes::new(layout::clusters(&renderer)?, source.text());
+    let render = |enclosed: &FxHashSet<usize>| {
+        let renderer = Renderer { rule, source, matches, bodies: &bodies, enclosed, actions: Default::default() };
+        layout::clusters(&renderer).map(|clusters| Changes::new(clusters, source.text()))
+    };
+    let mut attempts = 0;
+    let changes = loop {
+        let changes = render(&enclosed)?;
         if changes.edits.is_empty() {
-            break;
+            return Ok(());
         }
-        let known = enclosed.len();
         let verdict = changes.judge(rule, source, before)?;
+        let known = enclosed.len();
         match &verdict {
-            Verdict::Sound(is_ruby) => edits.verified = *is_ruby,
+            Verdict::Sound(is_ruby) => {
+                edits.verified = *is_ruby;
+                break changes;
+            }
             Verdict::Misread(owners) => enclosed.extend(owners),
             Verdict::Invalid(suspects) => enclosed.extend(suspects.clone()),
         }
-        if enclosed.len() > known && attempt < ATTEMPTS {
-            continue;
+        attempts += 1;
+        match verdict {
+            _ if enclosed.len() > known && attempts < ATTEMPTS => {}
+            Verdict::Misread(owners) => {
+                let message = "here the replacement would not be read as one expression";
+                return Err(Problem::new(matches[owners[0]].range.clone(), message)
+                    .help("rewrite this by hand, or add `# vernacular:disable`"));
+            }
+            // The pipeline reports output that does not parse, as it does for every modifier.
+            Verdict::Invalid(suspects) if attempts < ATTEMPTS => {
+                enclosed.retain(|index| !suspects.contains(index));
+                break render(&enclosed)?;
+            }
+            _ => break changes,
         }
-        if let Verdict::Misread(owners) = verdict {
-            return Err(Problem::new(
-                matches[owners[0]].range.clone(),
-                "here the replacement would not be read as one expression",
-            )
-            .help("rewrite this by hand, or add `# vernacular:disable`"));
-        }
-        // The pipeline reports output that does not parse, as it does for every modifier.
-        for (edit, indexes) in changes.edits.into_iter().zip(changes.matches) {
-            edits.push_group(matches[indexes.start].range.clone(), vec![edit]);
-        }
-        break;
+    };
+    for (edit, indexes) in changes.edits.into_iter().zip(changes.matches) {
+        edits.push_group(matches[indexes.start].range.clone(), vec![edit]);
     }
     Ok(())
 }
@@ -102,7 +111,7 @@ impl Changes {
         changes
     }
 
-    fn judge(&mut self, rule: &PatternRule, source: &Source, before: &Survey) -> Result<Verdict, Problem> {
+    fn judge(&self, rule: &PatternRule, source: &Source, before: &Survey) -> Result<Verdict, Problem> {
         let (text, map) = edit::apply(source.text(), 0..source.text().len(), &self.edits)?;
 
         let expected = || self.expressions.iter().map(|(range, _)| range.clone()).collect();
