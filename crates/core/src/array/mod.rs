@@ -4,6 +4,7 @@ mod access;
 mod combinations;
 mod compare;
 mod edit;
+mod random;
 mod search;
 mod sets;
 pub mod text;

@@ -1,6 +1,17 @@
 //! Arrays as text, and the pieces from which every collection's `inspect` is made.
 
-use crate::prelude::*;
+use crate::{encoding::for_inspect, prelude::*, string::inspect::quote};
+
+/// The text in ASCII, with escapes for what is not printable but none for quotes and backslashes.
+fn escaped(text: Str) -> Vec<u8> {
+    let quoted = quote(text.bytes(), text.encoding(), Encoding::US_ASCII);
+    let (mut plain, mut rest) = (Vec::new(), &quoted[1..quoted.len() - 1]);
+    while let [b'\\', byte @ (b'"' | b'\\' | b'#'), after @ ..] | [byte, after @ ..] = rest {
+        plain.push(*byte);
+        rest = after;
+    }
+    plain
+}
 
 /// Builds the result of an `inspect`. It is US-ASCII until the first inspected value gives it an encoding.
 #[derive(Clone, Copy)]
@@ -29,9 +40,13 @@ impl<'a> Inspection<'a> {
         self.text.append(self.vm, part)
     }
 
-    /// Adds a value as `inspect` shows it.
+    /// Adds a value as `inspect` shows it, escaped if that is in an encoding that is not for showing things in.
     pub fn show(&mut self, value: Value) -> Result<()> {
-        self.append(self.vm.inspect(value)?)
+        let (vm, shown) = (self.vm, self.vm.inspect(value)?);
+        if shown.is_ascii() && shown.encoding().is_ascii_compatible() || shown.encoding() == for_inspect(vm) {
+            return self.append(shown);
+        }
+        self.append(vm.string_in(escaped(shown), Encoding::US_ASCII))
     }
 
     /// Adds items, with commas between.
@@ -52,8 +67,13 @@ impl<'a> Inspection<'a> {
         if self.vm.guard_recursion("inspect", [object; 2], || inside(&mut self))?.is_none() {
             self.push("...");
         }
+        Ok(self.close(closing))
+    }
+
+    /// Ends with some ASCII text.
+    pub fn close(mut self, closing: &str) -> Str {
         self.push(closing);
-        Ok(self.text)
+        self.text
     }
 }
 

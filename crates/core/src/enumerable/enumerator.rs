@@ -66,7 +66,7 @@ pub struct EnumeratorData {
     /// `None` until it is initialised.
     pub(super) call: Option<Call>,
     /// What `inspect` shows, if not the call.
-    shown: Option<Call>,
+    pub(super) shown: Option<Call>,
     size: Size,
     pub(super) sequence: Option<Sequence>,
     pub(super) cursor: Cursor,
@@ -124,8 +124,15 @@ fn define_classes(vm: &Vm) -> Result<()> {
 
 /// An enumerator of any method. That of a lazy enumerator's method is lazy too.
 pub fn enumerator_for(vm: &Vm, receiver: Value, name: Symbol, args: Args, size: Size) -> Result {
-    let class = vm.state::<Kin>().lazy.filter(|&lazy| vm.is_a(receiver, lazy)).unwrap_or(vm.classes.enumerator);
-    Ok(new_enumerator(vm, class, Some(Call::new(vm, receiver, Some(name), args)), size).value())
+    let lazy = vm.state::<Kin>().lazy.filter(|&lazy| vm.is_a(receiver, lazy));
+    let call = Call::new(vm, receiver, Some(name), args);
+    let made = new_enumerator(vm, lazy.unwrap_or(vm.classes.enumerator), Some(call), size);
+    // Lazy's own `map` and the like would yield nothing, so it is the eager ones that are enumerated.
+    if lazy.and_then(|lazy| lazy.own_method(name)).is_some_and(|method| method.is_core) {
+        let receiver = super::lazy::over(vm, vm.classes.enumerator, receiver).value();
+        (made.edit().call, made.edit().shown) = (Some(Call { receiver, ..call }), Some(call));
+    }
+    Ok(made.value())
 }
 
 /// An enumerator of the builtin that is running, which was given no block.
@@ -206,7 +213,6 @@ fn initialize_copy(vm: &Vm, this: Enumerator, original: Value) -> Result<Enumera
 }
 
 #[method(Enumerator, "each")]
-#[primitive("enumerator_each")]
 fn each(vm: &Vm, this: Enumerator, more: Args, block: Block) -> Result {
     let mut call = this.call(vm)?;
     if !more.is_empty() {
@@ -219,12 +225,17 @@ fn each(vm: &Vm, this: Enumerator, more: Args, block: Block) -> Result {
     }
 }
 
+/// Iterates. A chain or a product has no call, but an `each` of its own.
+fn run(vm: &Vm, this: Enumerator, block: Block) -> Result {
+    if this.call.is_some() { each(vm, this, Args::default(), block) } else { vm.call_with(this, "each", &[][..], block) }
+}
+
 #[method(Enumerator, "size")]
 fn size(vm: &Vm, this: Enumerator) -> Result {
     let call = this.call(vm)?;
     match this.size {
         Size::Function(function) => function(vm, call.receiver, call.args.as_slice()),
-        Size::Block(block) => vm.call_with(call.receiver, "instance_exec", call.args(), block.into()),
+        Size::Block(block) => vm.call_with(this.shown.unwrap_or(call).receiver, "instance_exec", call.args(), block.into()),
         Size::Given(size) if vm.responds_to(size, "call", false)? => {
             vm.call_with(size, "call", call.args(), Block::NONE)
         }
@@ -253,7 +264,7 @@ fn with_index(vm: &Vm, this: Enumerator, offset: Option<Value>, block: Block) ->
         next.set(index.as_fixnum().map_or_else(|| vm.call(index, "succ", &[]), |index| Ok(vm.integer(index + 1)))?);
         block.call(vm, &[pack(vm, &values), index])
     };
-    vm.with_block(visit, |block| each(vm, this, Args::default(), block))
+    vm.with_block(visit, |block| run(vm, this, block))
 }
 
 /// The offset of `with_index`, as an Integer.
@@ -273,7 +284,7 @@ fn with_object(vm: &Vm, this: Enumerator, memo: Value, block: Block) -> Result {
         return enumerator(vm, this, &[memo], Size::Function(size_of));
     }
     let visit = |values: Args| block.call(vm, &[pack(vm, &values), memo]);
-    vm.with_block(visit, |block| each(vm, this, Args::default(), block)).map(|_| memo)
+    vm.with_block(visit, |block| run(vm, this, block)).map(|_| memo)
 }
 
 /// What a generator, yielder, chain or the like was initialised with. `what` names it if it was not.
@@ -283,13 +294,16 @@ fn parts_of(vm: &Vm, this: Value, what: Str) -> Result {
 }
 
 #[primitive]
-fn has_parts(vm: &Vm, this: Value) -> bool {
-    vm.find_ivar(this, "parts").is_some()
-}
-
-#[primitive]
 fn set_parts(vm: &Vm, this: Value, parts: Value) -> Result {
     vm.set_ivar(this, "parts", parts).map(|()| this)
+}
+
+/// Records the last part of a chain that has been started, and returns the one before. None has at -1.
+#[primitive]
+fn chain_reach(vm: &Vm, this: Value, index: Value) -> Value {
+    let before = vm.find_ivar(this, "reached").unwrap_or(Value::fixnum(-1));
+    vm.init_ivar(this, "reached", index);
+    before
 }
 
 /// Shows a chain or a product.

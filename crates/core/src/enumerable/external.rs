@@ -42,7 +42,6 @@ fn run_to_end(vm: &Vm, enumerator: Value, _: Args, _: Block) -> Result {
 /// The next values, which stay pending.
 fn look_ahead(vm: &Vm, this: Enumerator) -> Result<Array> {
     vm.check_frozen(this)?;
-    this.call(vm)?;
     loop {
         if let Some(values) = this.cursor.pending {
             return Ok(values);
@@ -100,6 +99,12 @@ fn feed(vm: &Vm, this: Enumerator, value: Value) -> Result<()> {
 fn rewind(vm: &Vm, this: Enumerator) -> Result<Enumerator> {
     vm.check_frozen(this)?;
     vm.try_call(this.call(vm)?.receiver, "rewind", &[])?;
+    Ok(enumerator_restart(vm, this))
+}
+
+/// Forgets how far an external iteration has got.
+#[primitive]
+fn enumerator_restart(_: &Vm, this: Enumerator) -> Enumerator {
     this.edit().cursor = Cursor::default();
-    Ok(this)
+    this
 }

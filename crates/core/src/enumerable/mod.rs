@@ -1,10 +1,11 @@
-//! `Enumerable`, `Enumerator` and its kin, `Set`, `Struct` and `Data`.
+//! `Enumerable`, and `Enumerator` and its kin.
 //!
 //! An `each` may yield several values at once. Most methods pack those into one array, which is the *element*.
 
 mod collect;
 pub mod enumerator;
 mod external;
+mod lazy;
 pub mod order;
 pub mod recursion;
 pub mod sequence;
@@ -169,7 +170,7 @@ fn count_at_least(vm: &Vm, ToInt(count): ToInt, ToInt(least): ToInt, complaint: 
 
 /// Raises unless `initialize_copy` may fill `copy` from `original`, which it returns.
 #[primitive]
-fn check_copyable(vm: &Vm, copy: Value, original: Value) -> Result {
+pub(crate) fn check_copyable(vm: &Vm, copy: Value, original: Value) -> Result {
     vm.check_frozen(copy)?;
     if vm.class_of(copy).real() != vm.class_of(original).real() {
         return Err(vm.type_error("initialize_copy should take same class object"));

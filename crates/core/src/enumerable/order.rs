@@ -5,31 +5,8 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use super::{each_element, to_a};
 use crate::{
     array::{append, copy},
-    prelude::*,
+object::comparable::{comparison_failed, ordering_of}, prelude::*,
 };
-
-/// Raises the `ArgumentError` for two values that have no order.
-#[cold]
-pub fn comparison_failed(vm: &Vm, left: Value, right: Value) -> Raised {
-    let is_shown = right.is_immediate() || right.as_float().is_some();
-    match if is_shown { vm.inspect(right).map(|shown| shown.to_string()) } else { Ok(vm.class_name(right)) } {
-        Ok(right) => vm.argument_error(format!("comparison of {} with {right} failed", vm.class_name(left))),
-        Err(raised) => raised,
-    }
-}
-
-/// What an answer of `<=>` means.
-#[inline]
-fn meaning(vm: &Vm, answer: Value) -> Result<Option<Ordering>> {
-    let zero = [Value::fixnum(0)];
-    Ok(match answer.as_fixnum() {
-        Some(number) => Some(number.cmp(&0)),
-        None if answer.is_nil() => None,
-        None if vm.call(answer, ">", &zero)?.is_truthy() => Some(Greater),
-        None if vm.call(answer, "<", &zero)?.is_truthy() => Some(Less),
-        None => Some(Equal),
-    })
-}
 
 /// `left <=> right`
 #[inline]
@@ -40,7 +17,7 @@ pub fn try_compare(vm: &Vm, left: Value, right: Value) -> Result<Option<Ordering
     if let (Some(left), Some(right)) = (left.as_flonum(), right.as_flonum()) {
         return Ok(left.partial_cmp(&right));
     }
-    meaning(vm, vm.call(left, "<=>", &[right])?)
+    vm.call(left, "<=>", &[right])?.non_nil().map(|answer| ordering_of(vm, answer, left, right)).transpose()
 }
 
 /// `left <=> right`, which must have an answer.
@@ -56,7 +33,7 @@ fn compare_with(vm: &Vm, left: Value, right: Value, block: Block) -> Result<Orde
     if !block.is_given() {
         return compare(vm, left, right);
     }
-    meaning(vm, block.call(vm, &[left, right])?)?.ok_or_else(|| comparison_failed(vm, left, right))
+    ordering_of(vm, block.call(vm, &[left, right])?, left, right)
 }
 
 /// Whether `element` is further to one side than the best so far.
@@ -122,7 +99,7 @@ fn sort_by_key<T: Copy>(vm: &Vm, items: &mut [T], key: impl Fn(T) -> Value, bloc
     } else {
         let ask = |left, right| match block.given() {
             Some(block) => compare_with(vm, left, right, block),
-            None => meaning(vm, vm.call(left, "<=>", &[right])?)?.ok_or_else(|| comparison_failed(vm, left, right)),
+            None => ordering_of(vm, vm.call(left, "<=>", &[right])?, left, right),
         };
         merge_sort(items, &mut Vec::new(), &|left, right| Ok(ask(key(left), key(right))? == Greater))?;
     }

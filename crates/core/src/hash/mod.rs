@@ -7,7 +7,7 @@ mod transform;
 
 pub use access::{element, key_error};
 pub(crate) use compare::unordered_hash;
-pub use text::{is_bare_label, show_label};
+pub use text::show_label;
 pub(crate) use transform::retain;
 use vernacular_vm::NativeProc;
 

@@ -1,16 +1,14 @@
 //! Hashes as text.
 
 use super::each_entry;
-use crate::{array::text::Inspection, prelude::*};
+use crate::{array::text::Inspection, object::names::is_identifier, prelude::*};
 
 /// Whether a symbol can be written as `name:`, without quotes.
-pub fn is_bare_label(vm: &Vm, symbol: Symbol) -> Result<bool> {
+fn is_bare_label(vm: &Vm, symbol: Symbol) -> Result<bool> {
     let name = symbol.bytes(vm);
     let stem = name.strip_suffix(b"?").or(name.strip_suffix(b"!")).unwrap_or(name);
-    let is_word = stem.first().is_some_and(|first| !first.is_ascii_digit())
-        && stem.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii());
     // Only `Symbol#inspect` knows which other characters can be shown as they are.
-    Ok(is_word && (name.is_ascii() || !vm.inspect(symbol)?.bytes().starts_with(b":\"")))
+    Ok(is_identifier(stem) && (name.is_ascii() || !vm.inspect(symbol)?.bytes().starts_with(b":\"")))
 }
 
 /// Adds `name: `, in quotes if need be.

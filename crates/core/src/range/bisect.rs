@@ -1,12 +1,13 @@
 //! `Range#bsearch`. Floats are searched through their bits, which are in the same order as they are.
 
-use std::cmp::Ordering;
+use std::{borrow::Cow, cmp::Ordering};
 
 use num_integer::Integer;
 use vernacular_numeric::BigInt;
 
 use crate::{
     enumerable::{enumerator::unsized_enumerator, order},
+    numeric::big,
     prelude::*,
 };
 
@@ -28,10 +29,6 @@ where
         }
     }
     Ok(found)
-}
-
-fn integer(value: Value) -> Option<BigInt> {
-    value.as_fixnum().map(BigInt::from).or_else(|| value.as_bignum().map(|big| (*big).clone()))
 }
 
 /// Goes ever further from `start`, until the block says to turn back.
@@ -69,7 +66,7 @@ fn bsearch(vm: &Vm, this: Range, block: Block) -> Result {
     if let (Some(low), Some(high)) = (begin.as_fixnum(), end.as_fixnum()) {
         return search(vm, low, high + i64::from(included), block, |&number| Value::fixnum(number));
     }
-    let (low, high) = match (integer(begin), integer(end)) {
+    let (low, high) = match (big(begin).map(Cow::into_owned), big(end).map(Cow::into_owned)) {
         (Some(low), Some(high)) => (low, high + included),
         (Some(low), None) => (low.clone(), far_enough(vm, &low, 1.into(), block)? + 1),
         (None, high) => {
