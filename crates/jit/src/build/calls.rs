@@ -48,6 +48,9 @@ enum Arm {
 impl Builder<'_> {
     pub(super) fn call(&mut self, at: &'static Instruction, mut values: Slots) {
         let site = self.code().linked().call(at);
+        if at.seen.get() & !(Seen::CAUGHT | Seen::MISJUDGED) == 0 {
+            self.leave_unprofiled();
+        }
         let block = if site.kind == CallKind::Yield {
             Some(self.method_block())
         } else {

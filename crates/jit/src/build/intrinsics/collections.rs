@@ -209,7 +209,7 @@ impl Builder<'_> {
         slot
     }
 
-    pub(super) fn primitive(&mut self, name: &str, first: Slot, args: &[Slot]) {
+    pub(super) fn primitive(&mut self, at: &Instruction, name: &str, first: Slot, args: &[Slot]) {
         let classes = &self.vm.classes;
         match (name, args) {
             ("array_size", []) => {
@@ -229,6 +229,24 @@ impl Builder<'_> {
             ("array_push", &[value]) => {
                 let array = self.narrow_to_kind(first, Kind::Array, classes.array);
                 self.array_push(array, value, false);
+            }
+            ("array_store", &[index, value]) => {
+                let array = self.narrow_to_kind(first, Kind::Array, classes.array);
+                self.array_method(at, "[]=", array, &[index, value]);
+            }
+            ("range_begin" | "range_end" | "range_excludes_end", []) => {
+                let range = self.narrow_to_kind(first, Kind::Range, classes.range);
+                let [begin, end, exclusive] = self.range_parts(range);
+                self.finish(if name == "range_begin" { begin } else if name == "range_end" { end } else { exclusive });
+            }
+            ("plain_array" | "elements", []) => {
+                let Some(class) = self.class_of(first) else { return };
+                let each = self.look_up(class, self.vm.symbol("each")).filter(|each| each.is_core).map(|each| each.owner);
+                if each == Some(classes.array) || name == "elements" && [Some(classes.range), Some(classes.hash)].contains(&each) {
+                    self.finish(first);
+                } else if name == "plain_array" && !class.inherits(classes.array) {
+                    self.finish(NIL);
+                }
             }
             _ => {}
         }

@@ -36,7 +36,7 @@ impl Builder<'_> {
             "Array" => self.array_method(at, name, receiver, &args),
             "String" => self.string_method(name, receiver, &args),
             "Range" => self.range_method(name, receiver, &args),
-            "" => self.primitive(name, receiver, &args),
+            "" => self.primitive(at, name, receiver, &args),
             owner => self.object_method(at, owner, name, receiver, &args),
         }
     }
