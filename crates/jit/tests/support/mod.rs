@@ -1,0 +1,26 @@
+//! Runs Ruby source in a VM of its own.
+
+use vernacular_bytecode::Image;
+use vernacular_jit::Options;
+use vernacular_vm::{Unwind, Vm};
+
+/// The `inspect` of the program's value, or of what it raised.
+pub fn evaluate(source: &str, jit: Option<Options>, stress: bool) -> String {
+    let program = vernacular_compiler::compile(source.as_bytes(), &Default::default());
+    let image = Image::open(program.unwrap_or_else(|error| panic!("{error}\n{source}")).encode()).unwrap();
+    let vm = Vm::new();
+    if let Some(options) = jit {
+        vernacular_jit::install(&vm, options);
+    }
+    let run = || {
+        vernacular_runtime::boot(&vm).unwrap();
+        vm.heap.set_stress(stress);
+        let result = vm.run_file(vm.new_source(image, vm.string("test.rb"), None, false));
+        let shown = result.unwrap_or_else(|raised| match vm.take_unwind(raised) {
+            Unwind::Exception(exception) => exception,
+            _ => panic!("an exit reached the top level"),
+        });
+        vm.inspect(shown).unwrap().to_string()
+    };
+    vm.enter(run).unwrap()
+}
