@@ -114,6 +114,13 @@ fn matchee(vm: &Vm, this: Value) -> Result {
     expect_detail(vm, this, "matchee")
 }
 
+#[method(UncaughtThrowError, "initialize", private)]
+fn initialize_throw_error(vm: &Vm, this: Value, tag: Value, value: Value, rest: Args) -> Result<()> {
+    super::initialize(vm, this, rest)?;
+    vm.set_ivar(this, "tag", tag)?;
+    vm.set_ivar(this, "value", value)
+}
+
 #[method(SyntaxError, "initialize", private)]
 fn initialize_syntax_error(vm: &Vm, this: Value, message: Option<Value>) -> Result<()> {
     vm.set_ivar(this, "message", message.unwrap_or_else(|| vm.string("compile error").value()))

@@ -1,4 +1,4 @@
-//! `GC`. The collector neither moves objects nor counts them, so there is no `compact`, and statistics are in bytes.
+//! `GC`. The collector neither moves objects nor counts them, so it cannot compact, and statistics are in bytes.
 
 use crate::prelude::*;
 
@@ -48,6 +48,11 @@ fn stress(vm: &Vm, _: Value) -> bool {
 fn set_stress(vm: &Vm, _: Value, flag: Value) -> Value {
     vm.heap.set_stress(flag.is_truthy());
     flag
+}
+
+#[method(GC, "compact", "auto_compact", "auto_compact=", "latest_compact_info", singleton)]
+fn compact(vm: &Vm, _: Value, _: Args) -> Result {
+    Err(vm.not_implemented("this collector never moves objects, so it does not compact"))
 }
 
 #[method(GC, "count", singleton)]
@@ -126,8 +131,11 @@ fn latest(vm: &Vm, this: Value, wanted: Option<Value>) -> Result {
 }
 
 #[method(GC, "config", singleton)]
-fn config(vm: &Vm, _: Value, keywords: Keywords) -> Result {
-    if keywords.get(vm, "implementation")?.is_some() {
+fn config(vm: &Vm, _: Value, settings: Option<Value>) -> Result {
+    let settings = settings.and_then(Value::non_nil).map(|settings| {
+        settings.as_hash().ok_or_else(|| vm.argument_error("the argument must be a hash or nil"))
+    });
+    if Keywords(settings.transpose()?).get(vm, "implementation")?.is_some() {
         return Err(vm.argument_error("Attempting to set read-only key \"Implementation\""));
     }
     report(vm, None, &[("implementation", vm.string("vernacular").value())])

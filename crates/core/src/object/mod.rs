@@ -8,6 +8,7 @@ pub mod finalizers;
 mod gc;
 mod identity;
 pub mod names;
+mod profiler;
 mod singletons;
 mod space;
 mod tracing;

@@ -34,12 +34,6 @@ fn falsehood_of_other(_: &Vm, _: Value, other: bool) -> bool {
     !other
 }
 
-#[method(TrueClass, "!")]
-#[method(FalseClass, "!")]
-fn not(_: &Vm, this: bool) -> bool {
-    !this
-}
-
 #[method(NilClass, "===")]
 #[method(TrueClass, "===")]
 #[method(FalseClass, "===")]

@@ -1,4 +1,4 @@
-//! `trace_var`.
+//! Watching a program run: `trace_var`.
 
 use rustc_hash::FxHashMap;
 use vernacular_vm::Global;
@@ -66,4 +66,12 @@ fn untrace(vm: &Vm, _: Value, ToSymbol(name): ToSymbol, command: Option<Value>) 
         commands.splice(range, &[]);
         removed
     }))
+}
+
+#[method(Kernel, "set_trace_func", module_function)]
+fn set_trace_func(vm: &Vm, _: Value, tracer: Value) -> Result<()> {
+    if tracer.is_nil() {
+        return Ok(());
+    }
+    Err(vm.not_implemented("set_trace_func is not available on Vernacular's VM: run the program with `vernacular exec`"))
 }
