@@ -162,6 +162,12 @@ impl Vm {
         if self.ivar(exception, "backtrace").is_nil() && self.ivar(exception, "backtrace_locations").is_nil() {
             self.init_ivar(exception, "backtrace_locations", self.backtrace());
         }
+        self.raise_as_it_is(exception)
+    }
+
+    /// Raises an exception with whatever backtrace it has. It gets `$!` as its cause, unless it has its own.
+    #[cold]
+    pub fn raise_as_it_is(&self, exception: Value) -> Raised {
         let mut causes =
             std::iter::successors(self.error.get().non_nil(), |&cause| self.ivar(cause, "cause").non_nil());
         if self.find_ivar(exception, "cause").is_none() && causes.all(|cause| cause != exception) {

@@ -114,8 +114,11 @@ fn recorded(vm: &Vm, exception: Value) -> Option<Gc<Backtrace>> {
     vm.ivar(exception, "backtrace_locations").downcast()
 }
 
-pub(super) fn has_backtrace(vm: &Vm, exception: Value) -> bool {
-    vm.ivar(exception, "backtrace").non_nil().map_or_else(|| recorded(vm, exception).is_some(), Value::is_truthy)
+pub(super) fn has_backtrace(vm: &Vm, exception: Value) -> Result<bool> {
+    if !vm.has_core_method(vm.class_of(exception), "backtrace") {
+        return Ok(!vm.call(exception, "backtrace", &[])?.is_nil());
+    }
+    Ok(vm.ivar(exception, "backtrace").non_nil().map_or_else(|| recorded(vm, exception).is_some(), Value::is_truthy))
 }
 
 pub(super) fn set_locations(vm: &Vm, exception: Value, backtrace: Gc<Backtrace>) {

@@ -76,10 +76,10 @@ pub fn exception_from(vm: &Vm, args: Args) -> Result {
 #[method(Kernel, "raise", "fail", module_function)]
 fn raise(vm: &Vm, _: Value, args: Args) -> Result {
     let exception = exception_from(vm, args)?;
-    if !super::backtrace::has_backtrace(vm, exception) {
+    if !super::backtrace::has_backtrace(vm, exception)? {
         let backtrace = vm.backtrace();
         drop_own_frame(backtrace);
         super::backtrace::set_locations(vm, exception, backtrace);
     }
-    Err(vm.raise(exception))
+    Err(vm.raise_as_it_is(exception))
 }

@@ -29,7 +29,7 @@ fn initialize_copy(vm: &Vm, this: Class, original: Class) -> Result<Class> {
     if this == original {
         return Ok(this);
     }
-    vm.check_frozen(this)?;
+    crate::object::copy::initialize_copy(vm, this.value(), original.value())?;
     let is_blank = this.name.is_none() && this.chain().count() == 1 && this.subclasses().is_empty();
     if !is_blank || this.superclass() != original.superclass() || this.attached().is_some() {
         return Err(vm.type_error(format!("already initialized {}", if this.is_module() { "module" } else { "class" })));

@@ -112,7 +112,7 @@ fn import_methods(vm: &Vm, this: Class, modules: Args) -> Result<Class> {
         let name = vm.module_name(module);
         vm.warn(format!("{name} has ancestors, but Refinement#import_methods doesn't import their methods"))?;
     }
-    let in_force: Scope = vm.convert(vm.ivar(this, "scope"))?;
+    let in_force = vm.ivar(this, "scope").downcast::<ScopeData>().map(|scope| scope.refinements.clone()).unwrap_or_default();
     for method in vm.array_from(modules.into_iter().flat_map(Class::own_methods)).iter() {
         let method: Method = vm.convert(method)?;
         let (MethodBody::Bytecode(mut closure), Some(code)) =
@@ -123,7 +123,7 @@ fn import_methods(vm: &Vm, this: Class, modules: Args) -> Result<Class> {
                 vm.argument_error(format!("Can't import method which is not defined with Ruby code: {owner}#{name}"))
             );
         };
-        closure.code = Some(vm.code_in_scope(code, scope_with(vm, code.scope, in_force.refinements.iter().copied())));
+        closure.code = Some(vm.code_in_scope(code, scope_with(vm, code.scope, in_force.iter().copied())));
         vm.define_method(this, method.name, MethodBody::Bytecode(closure), method.visibility)?;
     }
     Ok(this)

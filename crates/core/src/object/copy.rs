@@ -101,7 +101,7 @@ fn clone(vm: &Vm, this: Value, keywords: Keywords) -> Result {
 }
 
 #[method(Kernel, "initialize_copy", private)]
-fn initialize_copy(vm: &Vm, this: Value, original: Value) -> Result {
+pub(crate) fn initialize_copy(vm: &Vm, this: Value, original: Value) -> Result {
     if this != original {
         vm.check_frozen(this)?;
         if vm.class_of(this).real() != vm.class_of(original).real() {
