@@ -1,14 +1,64 @@
 //! Fibers, threads and what they share.
+//!
+//! All are coroutines on one thread of the system. A fiber is a context of the VM, and a thread is a family of fibers
+//! that the scheduler takes turns among. Every call that would block parks its thread there.
 
-use crate::{io::sys, prelude::*};
+mod fiber;
+mod interrupts;
+mod locals;
+pub mod mutex;
+mod queue;
+mod scheduler;
+mod thread;
+mod thread_group;
+mod waiting;
 
-/// Whether anything else could run while this fiber waits.
-pub fn is_shared(_: &Vm) -> bool {
-    false
+pub use fiber::{Fiber, current_fiber, fiber_scheduler};
+pub(crate) use interrupts::raise_in_main_thread;
+pub use scheduler::{interrupt_waiters, is_shared, pass};
+pub(crate) use thread::{end_other_threads, forget_other_threads, last_status, set_last_status};
+use vernacular_vm::Allocator;
+pub use waiting::{WaitList, interval, optional_interval, pause, wait_for_descriptors};
+
+use crate::prelude::*;
+
+#[setup]
+fn define(vm: &Vm) -> Result<()> {
+    let classes: [(_, _, fn(&Vm, Class) -> Result); 4] = [
+        ("Thread::Mutex", "Mutex", mutex::allocate),
+        ("Thread::ConditionVariable", "ConditionVariable", mutex::allocate_condition),
+        ("Thread::Queue", "Queue", queue::allocate),
+        ("Thread::SizedQueue", "SizedQueue", queue::allocate),
+    ];
+    for (path, name, allocate) in classes {
+        let superclass = if name == "SizedQueue" { vm.builtin_module("Thread::Queue") } else { vm.classes.object };
+        let class = vm.define_class(path, superclass);
+        class.edit().allocator = Allocator::Custom(allocate);
+        vm.define_constant(vm.classes.object, name, class);
+    }
+    vm.classes.fiber.edit().allocator = Allocator::Custom(fiber::allocate);
+    vm.classes.thread.edit().allocator = Allocator::Undefined;
+    thread_group::define(vm);
+    vm.on_interrupt(interrupts::serve);
+    Ok(())
 }
 
-/// Whether a descriptor is ready for some events, or has failed.
-pub fn is_ready(fd: i32, events: i16) -> bool {
-    sys::poll(&mut [libc::pollfd { fd, events, revents: 0 }], Some(std::time::Duration::ZERO))
-        .is_ok_and(|count| count > 0)
+/// `Thread.current`
+pub fn current_thread(vm: &Vm) -> Value {
+    thread::current(vm).value()
+}
+
+fn thread_error(vm: &Vm, message: impl AsRef<[u8]>) -> Raised {
+    vm.error(vm.classes.thread_error, message)
+}
+
+/// Such as ` app.rb:3`: where a fiber's or a thread's block is written.
+fn place_of(body: Option<Proc>) -> String {
+    let place = |code: vernacular_vm::Code| format!(" {}:{}", code.source.path, code.linked().function.line);
+    body.and_then(|body| body.closure.code).map(place).unwrap_or_default()
+}
+
+/// Such as `#<Thread:0x0001 details>`.
+fn describe(vm: &Vm, object: Value, details: &str) -> String {
+    format!("{}{details}>", vm.describe(object).trim_end_matches('>'))
 }

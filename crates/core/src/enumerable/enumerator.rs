@@ -227,7 +227,11 @@ fn each(vm: &Vm, this: Enumerator, more: Args, block: Block) -> Result {
 
 /// Iterates. A chain or a product has no call, but an `each` of its own.
 fn run(vm: &Vm, this: Enumerator, block: Block) -> Result {
-    if this.call.is_some() { each(vm, this, Args::default(), block) } else { vm.call_with(this, "each", &[][..], block) }
+    if this.call.is_some() {
+        each(vm, this, Args::default(), block)
+    } else {
+        vm.call_with(this, "each", &[][..], block)
+    }
 }
 
 #[method(Enumerator, "size")]
@@ -235,7 +239,9 @@ fn size(vm: &Vm, this: Enumerator) -> Result {
     let call = this.call(vm)?;
     match this.size {
         Size::Function(function) => function(vm, call.receiver, call.args.as_slice()),
-        Size::Block(block) => vm.call_with(this.shown.unwrap_or(call).receiver, "instance_exec", call.args(), block.into()),
+        Size::Block(block) => {
+            vm.call_with(this.shown.unwrap_or(call).receiver, "instance_exec", call.args(), block.into())
+        }
         Size::Given(size) if vm.responds_to(size, "call", false)? => {
             vm.call_with(size, "call", call.args(), Block::NONE)
         }

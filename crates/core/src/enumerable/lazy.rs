@@ -45,7 +45,8 @@ fn running(vm: &Vm, class: Class, function: NativeProcFn, data: Value, size: Val
 fn lazy_stage(vm: &Vm, source: Value, name: Symbol, size: Value, shown: Args, block: Block) -> Enumerator {
     let run = |vm: &Vm, parts: Value, args: Args, consumer: Block| {
         let parts: Array = vm.convert(parts)?;
-        let upstream = if args.is_empty() { parts.at(0) } else { vm.call_with(parts.at(0), "each", args, Block::NONE)? };
+        let upstream =
+            if args.is_empty() { parts.at(0) } else { vm.call_with(parts.at(0), "each", args, Block::NONE)? };
         vm.convert::<Proc>(parts.at(1))?.call(vm, &[upstream, consumer.to_proc(vm).into()])
     };
     let parts = vm.array(&[vm.find_ivar(source, "stage").unwrap_or(source), block.to_proc(vm).into()]);

@@ -1,10 +1,15 @@
 //! The inside of an `IO`: a descriptor with a buffer each way, and the system calls that fill and drain them.
 
-use std::{ffi::c_short, io, os::fd::RawFd};
+use std::{ffi::c_short, io, os::fd::RawFd, time::Duration};
 
 use vernacular_vm::{FromValue, Liveness};
 
-use super::{errno::OrRaise, sys};
+use super::{
+    encoding::{Conversion, Encodings},
+    errno::OrRaise,
+    sys,
+    wait::await_ready,
+};
 use crate::{concurrency, prelude::*};
 
 /// How much is read at a time, and how much is written before it must go out.
@@ -88,7 +93,11 @@ pub struct Stream {
     /// Where writes go, in a pipe to and from a child.
     pub(crate) writer: Option<Io>,
     pub(super) timeout: Value,
+    pub(super) encodings: Encodings,
+    pub(super) conversion: Conversion,
     pub(super) input: Queue,
+    /// Input that has been converted.
+    pub(super) decoded: Queue,
     pub(super) output: Queue,
 }
 
@@ -100,6 +109,7 @@ impl Native for Stream {
 
     fn trace(&self, tracer: &mut Tracer) {
         tracer.visit(&((self.path, self.writer), self.timeout));
+        tracer.visit(&(self.conversion.reading, self.conversion.writing));
     }
 }
 
@@ -116,7 +126,7 @@ impl Drop for Stream {
 }
 
 impl Stream {
-    pub(super) fn unopened() -> Stream {
+    pub(crate) fn unopened() -> Stream {
         Stream {
             fd: UNOPENED,
             mode: Mode::default(),
@@ -129,7 +139,10 @@ impl Stream {
             pid: None,
             writer: None,
             timeout: Value::NIL,
+            encodings: Encodings::default(),
+            conversion: Conversion::default(),
             input: Queue::default(),
+            decoded: Queue::default(),
             output: Queue::default(),
         }
     }
@@ -141,8 +154,13 @@ impl Stream {
 
     /// Gives up the descriptor without closing it.
     pub(super) fn detach(&mut self) -> RawFd {
-        (self.input, self.output) = Default::default();
+        (self.input, self.decoded, self.output) = Default::default();
         std::mem::replace(&mut self.fd, CLOSED)
+    }
+
+    pub(super) fn discard_input(&mut self) {
+        self.input.clear();
+        self.decoded.clear();
     }
 
     /// Whether it has been closed, or never opened.
@@ -272,10 +290,11 @@ impl Streaming for Io {
         mut call: impl FnMut(RawFd) -> io::Result<T>,
     ) -> Result<io::Result<T>> {
         // A descriptor in blocking mode would hold up every thread.
-        let mut must_wait = concurrency::is_shared(vm) && !concurrency::is_ready(self.descriptor(vm)?, events);
+        let mut must_wait =
+            (concurrency::is_shared(vm) || !self.timeout.is_nil()) && !is_ready(self.descriptor(vm)?, events);
         loop {
             if must_wait {
-                super::await_ready(vm, self, events)?;
+                await_ready(vm, self, events)?;
             }
             match call(self.descriptor(vm)?) {
                 Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) => {}
@@ -344,6 +363,10 @@ impl Streaming for Io {
         }
         Ok(())
     }
+}
+
+fn is_ready(fd: RawFd, events: c_short) -> bool {
+    sys::poll(&mut [libc::pollfd { fd, events, revents: 0 }], Some(Duration::ZERO)).is_ok_and(|count| count > 0)
 }
 
 /// Whether writing all these bytes might block, though the descriptor is ready for some.

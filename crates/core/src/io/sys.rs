@@ -250,7 +250,7 @@ impl Directory {
     }
 
     /// Where the next entry is.
-    pub fn position(&self) -> i64 {
+    pub fn tell(&self) -> i64 {
         // SAFETY: the directory is open.
         unsafe { libc::telldir(self.0.as_ptr()) }
     }

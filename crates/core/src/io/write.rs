@@ -2,10 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::{Io, Stream, Streaming};
-use crate::prelude::*;
+use super::{Io, Stream, Streaming, encoding::for_output};
+use crate::{prelude::*, string::format::sprintf};
 
-fn buffer_text(_: &Vm, io: Io, text: Str) -> Result<usize> {
+fn buffer_text(vm: &Vm, io: Io, text: Str) -> Result<usize> {
+    let text = for_output(vm, io, text)?;
     io.buffer(text.bytes());
     Ok(text.len())
 }
@@ -101,7 +102,7 @@ pub fn putc(vm: &Vm, this: Value, character: Value) -> Result {
 /// `target.printf(*args)`, as `IO` defines it.
 #[method(IO, "printf")]
 pub fn printf(vm: &Vm, this: Value, args: Args) -> Result<()> {
-    if args.is_empty() { Ok(()) } else { write_to(vm, this, &[vm.call(vm.classes.kernel, "sprintf", &args)?]) }
+    if args.is_empty() { Ok(()) } else { write_to(vm, this, &[sprintf(vm, vm.to_str(args[0])?, &args[1..])?.value()]) }
 }
 
 /// `target << value`, as `IO` defines it.

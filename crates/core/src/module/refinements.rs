@@ -112,7 +112,8 @@ fn import_methods(vm: &Vm, this: Class, modules: Args) -> Result<Class> {
         let name = vm.module_name(module);
         vm.warn(format!("{name} has ancestors, but Refinement#import_methods doesn't import their methods"))?;
     }
-    let in_force = vm.ivar(this, "scope").downcast::<ScopeData>().map(|scope| scope.refinements.clone()).unwrap_or_default();
+    let in_force =
+        vm.ivar(this, "scope").downcast::<ScopeData>().map(|scope| scope.refinements.clone()).unwrap_or_default();
     for method in vm.array_from(modules.into_iter().flat_map(Class::own_methods)).iter() {
         let method: Method = vm.convert(method)?;
         let (MethodBody::Bytecode(mut closure), Some(code)) =

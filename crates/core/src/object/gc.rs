@@ -132,9 +132,9 @@ fn latest(vm: &Vm, this: Value, wanted: Option<Value>) -> Result {
 
 #[method(GC, "config", singleton)]
 fn config(vm: &Vm, _: Value, settings: Option<Value>) -> Result {
-    let settings = settings.and_then(Value::non_nil).map(|settings| {
-        settings.as_hash().ok_or_else(|| vm.argument_error("the argument must be a hash or nil"))
-    });
+    let settings = settings
+        .and_then(Value::non_nil)
+        .map(|settings| settings.as_hash().ok_or_else(|| vm.argument_error("the argument must be a hash or nil")));
     if Keywords(settings.transpose()?).get(vm, "implementation")?.is_some() {
         return Err(vm.argument_error("Attempting to set read-only key \"Implementation\""));
     }

@@ -2,7 +2,8 @@
 
 use vernacular_vm::Unwind;
 
-use crate::{io, prelude::*};
+use super::{exit_now, signal};
+use crate::{concurrency, exception::report_uncaught, io, prelude::*};
 
 #[derive(Default)]
 struct Handlers(Vec<Proc>);
@@ -31,16 +32,27 @@ fn status_of(vm: &Vm, status: Value) -> Result<i32> {
     }
 }
 
-fn system_exit(vm: &Vm, status: i32, message: &[u8]) -> Raised {
+/// Raises `SystemExit`.
+pub fn system_exit(vm: &Vm, status: i32, message: &[u8]) -> Raised {
     vm.error_with(vm.classes.system_exit, message, &[("status", Value::fixnum(status.into()))])
 }
 
+#[method(Kernel, "exit!", module_function)]
+#[method(Process, "exit!", singleton)]
+fn exit_at_once(vm: &Vm, _: Value, status: Option<Value>) -> Result<()> {
+    let status = status_of(vm, status.unwrap_or(Value::FALSE))?;
+    uncaught(vm, io::flush_standard(vm));
+    exit_now(status)
+}
+
 #[method(Kernel, "exit", module_function)]
+#[method(Process, "exit", singleton)]
 fn exit(vm: &Vm, _: Value, status: Option<Value>) -> Result<()> {
     Err(system_exit(vm, status_of(vm, status.unwrap_or(Value::TRUE))?, b"exit"))
 }
 
 #[method(Kernel, "abort", module_function)]
+#[method(Process, "abort", singleton)]
 fn abort(vm: &Vm, _: Value, message: Option<ToStr>) -> Result<()> {
     if let Some(ToStr(message)) = message {
         io::write::puts(vm, io::stderr(vm), [message.value()][..].into())?;
@@ -69,41 +81,42 @@ fn uncaught<T>(vm: &Vm, result: Result<T>) -> Option<Value> {
     }
 }
 
-/// Prints an exception with its backtrace.
+/// The signal that an exception stands for.
+fn signal_of(vm: &Vm, error: Value) -> Option<i32> {
+    vm.ivar(error, "signo").as_fixnum().map(|signal| signal as i32)
+}
+
+/// Prints an exception that nothing rescued, unless it is one that ends a program quietly.
 fn report(vm: &Vm, error: Value) {
-    let full =
-        vm.call(error, "full_message", &[]).and_then(|text| io::write::puts(vm, io::stderr(vm), [text][..].into()));
-    if uncaught(vm, full).is_some() {
-        let trace = vm.ivar(error, "backtrace_locations").downcast::<vernacular_vm::Backtrace>();
-        let lines: Vec<_> =
-            trace.iter().flat_map(|trace| &trace.0).map(|at| format!("\tfrom {}\n", at.to_str(vm))).collect();
-        let message = vm.ivar(error, "message").as_string().map(|text| text.to_string()).unwrap_or_default();
-        io::sys::write(2, format!("{message} ({})\n{}", vm.class_name(error), lines.concat()).as_bytes(), None).ok();
+    let is_signal = signal_of(vm, error).is_some() && !vm.is_a(error, vm.classes.interrupt);
+    if !is_signal && !vm.is_a(error, vm.classes.system_exit) {
+        uncaught(vm, io::flush_standard(vm));
+        report_uncaught(vm, error);
     }
 }
 
-/// Ends a program whose main script ended with `result`: runs the `at_exit` handlers, reports an uncaught exception
-/// and flushes every stream. It returns the status to exit with.
+/// Runs `action` with an exception as `$!`. It reports and returns any new exception.
+fn run_handler(vm: &Vm, error: Option<Value>, action: impl FnOnce() -> Result<()>) -> Option<Value> {
+    let ending = error.map_or(Ok(()), |error| Err(vm.unwind(Unwind::Exception(error))));
+    uncaught(vm, vm.ensure(ending, action))
+        .filter(|&raised| Some(raised) != error)
+        .inspect(|&raised| report(vm, raised))
+}
+
+/// Ends a program whose main script ended with `result`: runs the `at_exit` handlers, ends the other threads, reports
+/// an uncaught exception and flushes every stream. It returns the status to exit with, unless the exception stands for
+/// a signal: then that signal ends the process.
 pub fn shut_down<T>(vm: &Vm, result: Result<T>) -> i32 {
     let first = uncaught(vm, result);
-    let mut last = first;
+    let mut last = run_handler(vm, first, || signal::run_exit_handler(vm)).or(first);
     while let Some(handler) = vm.state::<Handlers>().edit().0.pop() {
-        // Only while an exception unwinds does a cleanup see it as `$!`.
-        let ending = last.map_or(Ok(()), |error| Err(vm.unwind(Unwind::Exception(error))));
-        let outcome = uncaught(vm, vm.ensure(ending, || handler.call(vm, &[]).map(drop)));
-        if let Some(error) = outcome.filter(|&error| Some(error) != last && !vm.is_a(error, vm.classes.system_exit)) {
-            report(vm, error);
-        }
-        last = outcome.or(last);
+        last = run_handler(vm, last, || handler.call(vm, &[]).map(drop)).or(last);
     }
-    if let Some(error) = first.filter(|&error| !vm.is_a(error, vm.classes.system_exit)) {
-        report(vm, error);
-    }
+    last = run_handler(vm, last, || concurrency::end_other_threads(vm)).or(last);
+    first.inspect(|&error| report(vm, error));
+    uncaught(vm, crate::object::finalizers::run_all(vm));
     uncaught(vm, io::flush_all(vm));
-    match last {
-        Some(error) if vm.is_a(error, vm.classes.system_exit) => {
-            vm.ivar(error, "status").as_fixnum().unwrap_or(0) as i32
-        }
-        other => other.is_some().into(),
-    }
+    let Some(error) = last else { return 0 };
+    signal_of(vm, error).inspect(|&signal| signal::die_of(signal));
+    if vm.is_a(error, vm.classes.system_exit) { vm.ivar(error, "status").as_fixnum().unwrap_or(0) as i32 } else { 1 }
 }

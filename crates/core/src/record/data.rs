@@ -18,7 +18,8 @@ fn define(vm: &Vm, parent: Class, names: Args, block: Block) -> Result<Class> {
     }
     let singleton = vm.singleton_class(class)?;
     ["new", "[]"].iter().for_each(|name| install(vm, singleton, vm.symbol(name), hosted(new, -1)));
-    let undefined = vm.new_method(singleton, vm.symbol("define"), vernacular_vm::MethodBody::Undefined, Visibility::Public);
+    let undefined =
+        vm.new_method(singleton, vm.symbol("define"), vernacular_vm::MethodBody::Undefined, Visibility::Public);
     vm.store_method(singleton, undefined);
     finish_class(vm, class, block)
 }
@@ -57,7 +58,9 @@ fn initialize(vm: &Vm, this: Record, args: Args) -> Result<()> {
     };
     if named.len() < this.len() {
         let is_given = |name: Symbol| {
-            named.iter().any(|(key, _)| key == name.value() || key.as_string().is_some_and(|key| key.bytes() == name.bytes(vm)))
+            named
+                .iter()
+                .any(|(key, _)| key == name.value() || key.as_string().is_some_and(|key| key.bytes() == name.bytes(vm)))
         };
         refuse_keywords(vm, "missing", vm.array_from(this.layout.names().filter(|&name| !is_given(name))))?;
     }

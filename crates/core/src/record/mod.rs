@@ -125,7 +125,13 @@ impl Record {
         self.fill(vm, values.as_slice()).map(|()| unknown)
     }
 
-    fn equivalent(self, vm: &Vm, other: Value, name: &'static str, same: fn(&Vm, Value, Value) -> Result<bool>) -> Result<bool> {
+    fn equivalent(
+        self,
+        vm: &Vm,
+        other: Value,
+        name: &'static str,
+        same: fn(&Vm, Value, Value) -> Result<bool>,
+    ) -> Result<bool> {
         if self.object == other || vm.class_of(self.object).real() != vm.class_of(other).real() {
             return Ok(self.object == other);
         }
@@ -155,7 +161,11 @@ impl Record {
         let members = || {
             out.push(if is_named && self.len() > 0 { " " } else { "" });
             out.list(self.layout.names().enumerate(), |out, (index, name)| {
-                if is_identifier(name.bytes(vm)) { out.append(name.to_str(vm))? } else { out.show(name.value())? }
+                if is_identifier(name.bytes(vm)) {
+                    out.append(name.to_str(vm))?
+                } else {
+                    out.show(name.value())?
+                }
                 out.push("=");
                 out.show(self.get(vm, index)?)
             })

@@ -64,7 +64,11 @@ fn initialize(vm: &Vm, this: Record, args: Args) -> Result<()> {
     vm.check_frozen(this.object)?;
     let is_by_name = this.layout.keyword_init.unwrap_or(args.len() == 1 && args.has_keywords());
     if !is_by_name || args.is_empty() {
-        return if args.len() > this.len() { Err(vm.argument_error("struct size differs")) } else { this.fill(vm, &args) };
+        return if args.len() > this.len() {
+            Err(vm.argument_error("struct size differs"))
+        } else {
+            this.fill(vm, &args)
+        };
     }
     let Some(named) = args[0].as_hash().filter(|_| args.len() == 1) else {
         return vm.check_arity(args.len(), 0, Some(0));

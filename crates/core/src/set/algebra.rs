@@ -88,7 +88,8 @@ fn order(vm: &Vm, this: Set, other: Value) -> Result<Option<std::cmp::Ordering>>
 
 #[method(Set, "==", "eql?")]
 fn equal(vm: &Vm, this: Set, other: Value) -> Result<bool> {
-    let is_alike = |other: &Set| (other.table.len(), other.table.by_identity) == (this.table.len(), this.table.by_identity);
+    let is_alike =
+        |other: &Set| (other.table.len(), other.table.by_identity) == (this.table.len(), this.table.by_identity);
     let Some(other) = other.downcast().filter(is_alike) else { return Ok(false) };
     let compare = || is_subset(vm, this, Operand(other));
     Ok(this == other || vm.guard_recursion("==", [this.value(), other.value()], compare)?.unwrap_or(true))
@@ -115,7 +116,8 @@ fn is_disjoint(vm: &Vm, this: Set, other: Value) -> Result<bool> {
 }
 
 fn add_flattened(vm: &Vm, flat: Set, nested: Set) -> Result<()> {
-    let add = |member: Value| member.downcast().map_or_else(|| insert(vm, flat, member), |set| add_flattened(vm, flat, set));
+    let add =
+        |member: Value| member.downcast().map_or_else(|| insert(vm, flat, member), |set| add_flattened(vm, flat, set));
     let outcome = vm.guard_recursion("flatten", [nested.value(); 2], || each_member(nested, add))?;
     outcome.ok_or_else(|| vm.argument_error("tried to flatten recursive Set"))
 }

@@ -70,7 +70,11 @@ fn each_of(vm: &Vm, source: Value, visit: impl Fn(Value) -> Result<()>) -> Resul
 /// Calls `add` or `delete`, which a subclass may have its own of.
 #[inline]
 fn change(vm: &Vm, set: Set, name: &'static str, own: fn(&Vm, Set, Value) -> Result<Set>, member: Value) -> Result<()> {
-    if vm.class_of(set) == vm.classes.set { own(vm, set, member).map(drop) } else { vm.call(set, name, &[member]).map(drop) }
+    if vm.class_of(set) == vm.classes.set {
+        own(vm, set, member).map(drop)
+    } else {
+        vm.call(set, name, &[member]).map(drop)
+    }
 }
 
 fn insert(vm: &Vm, set: Set, member: Value) -> Result<()> {
@@ -90,7 +94,9 @@ fn initialize(vm: &Vm, this: Set, source: Option<Value>, block: Block) -> Result
         if source.as_range().is_some_and(|range| range.end.is_nil()) && is_endless(vm.call(source, "size", &[])?) {
             return Err(vm.argument_error("cannot initialize Set from an object with infinite size"));
         }
-        each_of(vm, source, |member| insert(vm, this, if block.is_given() { block.call(vm, &[member])? } else { member }))?;
+        each_of(vm, source, |member| {
+            insert(vm, this, if block.is_given() { block.call(vm, &[member])? } else { member })
+        })?;
     }
     Ok(this)
 }
@@ -115,7 +121,11 @@ fn enumerable_to_set(vm: &Vm, this: Value, args: Args, block: Block) -> Result {
 #[method(Set, "to_set")]
 fn to_set(vm: &Vm, this: Value, args: Args, block: Block) -> Result {
     let (class, rest) = args.split_first().unwrap_or((vm.classes.set.value(), args));
-    if class == vm.classes.set.value() && vm.class_of(this).real() == vm.classes.set && rest.is_empty() && !block.is_given() {
+    if class == vm.classes.set.value()
+        && vm.class_of(this).real() == vm.classes.set
+        && rest.is_empty()
+        && !block.is_given()
+    {
         return Ok(this);
     }
     rest.with_prefix(vm, &[this], |args| vm.call_with(class, "new", args, block))
@@ -286,7 +296,8 @@ fn join(vm: &Vm, this: Set, separator: Option<Value>) -> Result<Str> {
 fn inspect(vm: &Vm, this: Set) -> Result<Str> {
     // Subclasses from before Set was in the core keep the form that they had.
     let class = vm.class_of(this).real();
-    let is_literal = class == vm.classes.set || class.lineage().any(|class| vm.ivar(class, "shows_as_literal").is_truthy());
+    let is_literal =
+        class == vm.classes.set || class.lineage().any(|class| vm.ivar(class, "shows_as_literal").is_truthy());
     let (prefix, opening, closing) = if is_literal { ("", "[", "]") } else { ("#<", ": {", "}>") };
     let mut out = Inspection::new(vm, prefix);
     out.append(vm.string(vm.module_name(class) + opening))?;
