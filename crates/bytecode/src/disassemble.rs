@@ -140,7 +140,7 @@ impl Listing<'_> {
 
     fn call(&self, call: &CallInfo) -> Printed {
         let mut words = vec![match call.kind {
-            CallKind::Public => format!(".{}", self.name(call.name)?),
+            CallKind::Public | CallKind::BlockParam => format!(".{}", self.name(call.name)?),
             CallKind::Private => format!("{}()", self.name(call.name)?),
             CallKind::Variable => self.name(call.name)?,
             CallKind::Primitive => format!("Primitive.{}", self.name(call.name)?),

@@ -211,6 +211,8 @@ pub enum CallKind {
     ImplicitSuper,
     /// `yield`. The receiver's register is not read.
     Yield,
+    /// `block.call`, where the receiver comes from [`Op::PeekBlockParam`] and the call's block names that parameter.
+    BlockParam,
     /// A function of the runtime that programs cannot see or redefine. Its first argument is in the receiver's place.
     Primitive,
 }

@@ -73,6 +73,8 @@ opcodes! {
     SetOuter { local: Outer, src: Read },
     /// dst = a `&block` parameter, at any depth. Its register is unset until this makes the Proc, or it is assigned.
     GetBlockParam { dst: Write, local: Outer },
+    /// Likewise, but it makes no Proc: dst is then unset, which will do for a test and for `CallKind::BlockParam`.
+    PeekBlockParam { dst: Write, local: Outer },
     /// dst = @name
     GetIvar { dst: Write, name: Name },
     /// @name = src

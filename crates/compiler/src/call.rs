@@ -103,6 +103,20 @@ impl<'a> Compiler<'a> {
             return self.binary(operator, lhs, rhs, dest);
         }
 
+        if name == b"call"
+            && call.block().is_none()
+            && arguments.last().is_none_or(|last| last.as_forwarding_arguments_node().is_none())
+            && let Some(local) = receiver.as_ref().and_then(|receiver| self.block_param(receiver))
+        {
+            let first = self.peek_block_param(local);
+            let finish = |this: &mut Self| {
+                let arguments = Arguments { block: BlockArg::Param(local), ..this.arguments(&arguments, None) };
+                this.locate(call.message_loc().or(call.opening_loc()));
+                this.emit_call(CallKind::BlockParam, name, Span::one(first), arguments, dest);
+            };
+            return if call.is_safe_navigation() { self.unless_nil(first, dest, finish) } else { finish(self) };
+        }
+
         let stands_alone = arguments.is_empty() && call.block().is_none_or(|block| block.as_block_node().is_some());
         let in_place = receiver.as_ref().map_or(Some(Reg::SELF), |receiver| self.register_of(receiver));
         let first = in_place.filter(|_| stands_alone).unwrap_or_else(|| {

@@ -31,7 +31,10 @@ impl<'a> Compiler<'a> {
                         }
                     }
                     _ => {
-                        let cond = this.operand(node);
+                        let cond = match this.block_param(node) {
+                            Some(local) => this.peek_block_param(local),
+                            None => this.operand(node),
+                        };
                         this.jump_when(cond, truth, target);
                     }
                 },

@@ -82,6 +82,17 @@ impl<'a> Compiler<'a> {
         })
     }
 
+    /// The `&block` parameter that a node reads, if it does.
+    pub fn block_param(&mut self, node: &Node<'a>) -> Option<Outer> {
+        let variable = node.as_local_variable_read_node().map(|read| self.variable(read.name(), read.depth()))?;
+        variable.is_block_param.then_some(variable.local)
+    }
+
+    /// A new temporary with as much of a `&block` parameter as testing or calling it needs.
+    pub fn peek_block_param(&mut self, local: Outer) -> Reg {
+        self.fresh(|this, dest| this.produce_pure(dest, |dst| Op::PeekBlockParam { dst, local }))
+    }
+
     pub fn read_variable(&mut self, variable: Variable, dest: Dest) {
         let local = variable.local;
         match variable.register() {

@@ -22,6 +22,12 @@ pub enum Assumption {
         name: Symbol,
         value: Value,
     },
+    /// Reading or writing this global is just a load or store at this address.
+    Global {
+        name: Symbol,
+        writing: bool,
+        address: usize,
+    },
     /// No instance of this class gets a singleton class.
     NoSingletons(Class),
     /// The class does not come to include the module.
@@ -36,6 +42,7 @@ pub enum Assumption {
 pub enum Topic {
     Method(Symbol),
     Constant(Symbol),
+    Globals,
     Singletons(Class),
     Ancestors(Class),
 }
@@ -57,6 +64,7 @@ impl Assumption {
             Assumption::Method { name, .. } => Topic::Method(name),
             Assumption::Super { caller, .. } => Topic::Method(caller.original_name),
             Assumption::Constant { name, .. } => Topic::Constant(name),
+            Assumption::Global { .. } => Topic::Globals,
             Assumption::NoSingletons(class) => Topic::Singletons(class),
             Assumption::Unrelated { module, .. } => Topic::Ancestors(module),
         }
@@ -69,6 +77,9 @@ impl Assumption {
             }
             Assumption::Super { caller, method } => same(vm.find_super_method(caller.owner, caller), Some(method)),
             Assumption::Constant { search, name, value } => plain_constant(vm, search, name) == Some(value),
+            Assumption::Global { name, writing, address } => {
+                vm.plain_global(name, writing) == Some(address as *const _)
+            }
             Assumption::NoSingletons(class) => !class.has_singleton_instances,
             Assumption::Unrelated { class, module } => !class.inherits(module),
         }
@@ -86,6 +97,7 @@ impl Trace for Assumption {
                 value,
                 ..
             } => tracer.visit(&(module, value)),
+            Assumption::Global { .. } => {}
             Assumption::NoSingletons(class) => tracer.visit(&class),
             Assumption::Unrelated { class, module } => tracer.visit(&(class, module)),
         }

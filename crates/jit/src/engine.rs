@@ -257,6 +257,10 @@ impl Jit for Engine {
         self.recheck(vm, Topic::Constant(name));
     }
 
+    fn globals_changed(&self, vm: &Vm) {
+        self.recheck(vm, Topic::Globals);
+    }
+
     fn ancestors_changed(&self, vm: &Vm, module: Class) {
         module.chain().for_each(|module| self.recheck(vm, Topic::Ancestors(module)));
     }

@@ -24,7 +24,8 @@ pub struct Global {
 pub(crate) struct Globals {
     names: RefCell<IndexMap<Symbol, usize, FxBuildHasher>>,
     /// `$VERBOSE` is the first.
-    variables: RefCell<Vec<Global>>,
+    #[allow(clippy::vec_box, reason = "compiled code has each one's address")]
+    variables: RefCell<Vec<Box<Global>>>,
 }
 
 impl Trace for Globals {
@@ -37,7 +38,7 @@ impl Vm {
     fn global_index(&self, name: Symbol) -> usize {
         *self.globals.names.borrow_mut().entry(name).or_insert_with(|| {
             let mut variables = self.globals.variables.borrow_mut();
-            variables.push(Global::default());
+            variables.push(Box::default());
             variables.len() - 1
         })
     }
@@ -45,13 +46,26 @@ impl Vm {
     /// A global's definition and stored value.
     pub fn global_entry(&self, name: impl Name) -> Global {
         let index = self.global_index(name.symbol(self));
-        self.globals.variables.borrow()[index]
+        *self.globals.variables.borrow()[index]
     }
 
     /// Replaces a global's definition and stored value.
     pub fn define_global(&self, name: impl Name, global: Global) {
         let index = self.global_index(name.symbol(self));
-        self.globals.variables.borrow_mut()[index] = global;
+        *self.globals.variables.borrow_mut()[index] = global;
+        self.globals_changed();
+    }
+
+    fn globals_changed(&self) {
+        self.jit.get().inspect(|jit| jit.globals_changed(self));
+    }
+
+    /// Where a global's value is, if it has one and nothing happens when it is read, or with `writing` written.
+    pub fn plain_global(&self, name: Symbol, writing: bool) -> Option<*const Option<Value>> {
+        let index = self.global_index(name);
+        let global = &self.globals.variables.borrow()[index];
+        let is_plain = if writing { global.setter.is_none() && !global.read_only } else { global.getter.is_none() };
+        (is_plain && global.value.is_some()).then_some(&raw const global.value)
     }
 
     /// `$name`
@@ -71,7 +85,7 @@ impl Vm {
     pub fn set_global(&self, name: impl Name, value: Value) -> Result<()> {
         let name = name.symbol(self);
         let index = self.global_index(name);
-        let global = self.globals.variables.borrow()[index];
+        let global = *self.globals.variables.borrow()[index];
         if global.read_only {
             return Err(self.name_error(Value::NIL, name, format!("{} is a read-only variable", name.text(self))));
         }
@@ -84,6 +98,7 @@ impl Vm {
     pub fn alias_global(&self, new_name: impl Name, old_name: impl Name) {
         let index = self.global_index(old_name.symbol(self));
         self.globals.names.borrow_mut().insert(new_name.symbol(self), index);
+        self.globals_changed();
     }
 
     /// The names of all globals.

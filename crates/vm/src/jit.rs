@@ -77,6 +77,9 @@ pub trait Jit: std::any::Any {
     /// Some lookup of a constant by this name may have a new answer.
     fn constant_changed(&self, _vm: &Vm, _name: Symbol) {}
 
+    /// Some global has been aliased or defined anew.
+    fn globals_changed(&self, _vm: &Vm) {}
+
     /// This module and its ancestors have been included or prepended somewhere.
     fn ancestors_changed(&self, _vm: &Vm, _module: Class) {}
 

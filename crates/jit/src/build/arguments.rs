@@ -34,6 +34,9 @@ impl Builder<'_> {
             BlockArg::None => return Some(BlockRef::None),
             BlockArg::Literal(_) => return Some(BlockRef::WrittenIn(self.levels.len() - 1)),
             BlockArg::Inherited => return Some(self.method_block()),
+            BlockArg::Param(local) if site.kind == vernacular_bytecode::CallKind::BlockParam => {
+                return Some(self.block_at(local.depth.into()));
+            }
             BlockArg::Value => values.pop()?,
             BlockArg::Param(local) => {
                 let param = self.get_outer(local);

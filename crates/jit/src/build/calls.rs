@@ -3,13 +3,10 @@
 //!
 //! Each function here either ends the instruction, or leaves the builder alive for a more general way to be tried.
 
-use std::mem::offset_of;
-
 use smallvec::SmallVec;
 use vernacular_bytecode::{CallKind, FunctionKind, Op, Reg};
 use vernacular_vm::{
-    Allocator, Class, Closure, Code, CodeData, Method, MethodBody, Symbol, Visibility,
-    heap::PAYLOAD,
+    Allocator, Class, Code, Method, MethodBody, Symbol, Visibility,
     jit::{CallSite, Instruction, Seen, Shape},
 };
 
@@ -22,11 +19,7 @@ use super::{
     state::{Slot, Slots},
     variables::VariableUse,
 };
-use crate::{
-    assumptions::Assumption,
-    ir::{Region, Type},
-    unit::Reason,
-};
+use crate::{assumptions::Assumption, ir::Type, unit::Reason};
 
 /// How many instructions a unit may inline.
 pub const INLINING_BUDGET: usize = 1200;
@@ -59,7 +52,8 @@ impl Builder<'_> {
         let Some(block) = block else { return self.interpret(at) };
         if let Some(call) = self.invocation(site, &values, block).filter(|_| self.is_alive) {
             match site.kind {
-                CallKind::Yield => self.yield_to(site, &call),
+                CallKind::Yield => self.call_block(site, block, &Invocation { block: BlockRef::None, ..call }),
+                CallKind::BlockParam => self.call_block_param(at, site, call),
                 CallKind::Primitive => {
                     self.vm.find_primitive(site.name).into_iter().for_each(|method| self.invoke(at, method, &call))
                 }
@@ -90,7 +84,7 @@ impl Builder<'_> {
                 self.emit(crate::ir::Op::Select, &[is_absent, nil, method], crate::ir::Rep::Word, Type::ANY)
             }
             // Only a call of a protected method looks at `self`.
-            CallKind::Public => {
+            CallKind::Public | CallKind::BlockParam => {
                 let this = self.get(Reg::SELF);
                 self.boxed(this)
             }
@@ -139,14 +133,14 @@ impl Builder<'_> {
         (arms, site.is_megamorphic.get() || at.has_seen(Seen::BIGNUM_RECEIVER) || self.is_cautious)
     }
 
-    fn dispatch(&mut self, at: &'static Instruction, site: &'static CallSite, call: &Invocation) {
+    pub(super) fn dispatch(&mut self, at: &'static Instruction, site: &'static CallSite, call: &Invocation) {
         let (arms, is_open) = self.arms(at, site, call.receiver);
         let send = |this: &mut Self, arm: Arm, otherwise| {
             let (receiver, class) = match arm {
                 Arm::Flonum => (this.narrow(call.receiver, Type::FLONUM, otherwise), this.vm.classes.float),
                 Arm::Class(class) => (this.narrow_to_class(call.receiver, class, otherwise), class),
             };
-            this.send(at, class, site.name, site.kind != CallKind::Public, &Invocation { receiver, ..call.clone() });
+            this.send(at, class, site.name, site.may_be_private(), &Invocation { receiver, ..call.clone() });
         };
         if let (&[only], false) = (&arms[..], is_open) {
             return send(self, only, Otherwise::Leave(Reason::Class));
@@ -262,7 +256,7 @@ impl Builder<'_> {
             }
             (MethodBody::CallProc, _) => {
                 let callee = self.block_of_proc(call.receiver);
-                self.call_block(callee, call);
+                self.call_block(self.code().linked().call(at), callee, call);
             }
             _ => {}
         }
@@ -286,7 +280,7 @@ impl Builder<'_> {
         );
     }
 
-    fn constructed(&self, call: &Invocation) -> Option<Slot> {
+    pub(super) fn constructed(&self, call: &Invocation) -> Option<Slot> {
         (self.level().outcome == Outcome::Construct).then_some(call.receiver)
     }
 
@@ -338,55 +332,6 @@ impl Builder<'_> {
         self.level_mut().outcome = Outcome::Write;
     }
 
-    fn yield_to(&mut self, site: &CallSite, call: &Invocation) {
-        let without_block = Invocation { block: BlockRef::None, ..call.clone() };
-        let (BlockRef::Pointer(pointer, None), false) = (call.block, self.code().source.is_core) else {
-            return self.call_block(call.block, &without_block);
-        };
-        let targets = site.targets();
-        if targets.is_empty() {
-            return self.leave_unprofiled();
-        }
-        for code in targets
-            .iter()
-            .filter(|_| targets.len() <= 2 && !site.is_megamorphic.get())
-            .filter_map(|target| target.key.downcast::<CodeData>())
-        {
-            self.attempt(|this, otherwise| {
-                let is_absent = this.equals(pointer, 0);
-                this.require_not(is_absent, otherwise);
-                let (actual, expected) =
-                    (this.load(pointer, offset_of!(Closure, code), Region::NONE), this.constant(code));
-                let matches = this.compare(crate::ir::Comparison::Equal, actual, expected);
-                this.require(matches, otherwise);
-                this.call_block(BlockRef::Pointer(pointer, Some(code)), &without_block);
-                this.fail(otherwise);
-            });
-        }
-    }
-
-    /// Calls a block whose code is known. The call's receiver is ignored.
-    fn call_block(&mut self, callee: BlockRef, call: &Invocation) {
-        match callee {
-            BlockRef::WrittenIn(writer) => {
-                let call = Invocation { receiver: self.state.slots[self.levels[writer].base], ..call.clone() };
-                if let Some(code) = self.written_block(writer) {
-                    self.enter(code, Context::WrittenIn(writer), self.levels[writer].method, false, &call);
-                }
-            }
-            BlockRef::Pointer(closure, Some(code)) if !self.is_misjudged() => {
-                let lambda = code.ran_as_lambda.get();
-                self.expect_lambda(closure, lambda);
-                let call = Invocation {
-                    receiver: self.load_value(closure, offset_of!(Closure, this), Region::NONE),
-                    ..call.clone()
-                };
-                self.enter(code, Context::Closure(closure), None, lambda, &call);
-            }
-            _ => {}
-        }
-    }
-
     fn should_inline(&self, code: Code, call: &Invocation) -> bool {
         let function = &code.linked().function;
         let (size, takes_block) =
@@ -406,7 +351,14 @@ impl Builder<'_> {
     }
 
     /// Inlines some code, or calls its body.
-    fn enter(&mut self, code: Code, context: Context, method: Option<Method>, lambda: bool, call: &Invocation) {
+    pub(super) fn enter(
+        &mut self,
+        code: Code,
+        context: Context,
+        method: Option<Method>,
+        lambda: bool,
+        call: &Invocation,
+    ) {
         if !code.is_linked() {
             return self.leave_unprofiled();
         }
@@ -416,17 +368,8 @@ impl Builder<'_> {
                 Context::WrittenIn(writer) => self.block_pointer(BlockRef::WrittenIn(writer)),
                 Context::Closure(pointer) | Context::Running(pointer) => pointer,
             };
-            let (receiver, block, [params, _]) =
-                (self.boxed(call.receiver), self.block_pointer(call.block), self.outgoing(&params));
-            let (code, frame) = (self.constant(code), self.frame());
-            let body = self.load(code, PAYLOAD + offset_of!(CodeData, body), Region::CALLS);
-            return self.finish_by_calling(
-                "body",
-                body,
-                &[receiver, params, block, closure, frame],
-                Callee::Body,
-                self.constructed(call),
-            );
+            let code = self.constant(code);
+            return self.call_body(code, closure, call, &params);
         }
         self.budget = self.budget.saturating_sub(code.linked().function.ops.len());
         self.metadata.inlined += 1;

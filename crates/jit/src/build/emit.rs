@@ -197,6 +197,12 @@ impl Builder<'_> {
         match slot {
             _ if slot.ty().is(ty) => self.graph.cond(true),
             _ if !slot.ty().may_be(ty) => self.graph.cond(false),
+            _ if let Some(only) =
+                (slot.ty() & ty).only_value().filter(|_| ty == Type::FALSY && !matches!(slot, Slot::Bool(_))) =>
+            {
+                let value = self.boxed(slot);
+                self.equals(value, only.bits())
+            }
             Slot::Bool(cond) if ty.may_be(Type::TRUE) => cond,
             Slot::Bool(cond) => self.not(cond),
             _ => {

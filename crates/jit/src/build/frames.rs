@@ -193,10 +193,10 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn expect_lambda(&mut self, closure: Id, lambda: bool) {
+    pub(super) fn expect_lambda(&mut self, closure: Id, lambda: bool, otherwise: Otherwise) {
         let actual = self.load_field(closure, field(offset_of!(Closure, lambda), 1, Region::NONE));
         let matches = self.equals(actual, lambda.into());
-        self.require(matches, Otherwise::Blame(Reason::Callee));
+        self.require(matches, otherwise);
     }
 
     /// Goes on only if an environment is a lambda's or not as `like` is, and has not been taken unless it is resident.

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     assumptions::{Assumption, plain_constant},
     deopt::Layout,
-    ir::{Id, Type},
+    ir::{Id, Region, Type},
     unit::Reason,
 };
 
@@ -101,20 +101,16 @@ impl Builder<'_> {
                 let value = self.get(src);
                 self.set_outer(local, value);
             }
-            Op::GetBlockParam { local, .. } => self.get_block_param(at, local),
+            Op::GetBlockParam { local, .. } | Op::PeekBlockParam { local, .. } => self.get_block_param(at, local),
             Op::GetIvar { .. } => self.variable(at, None),
             Op::SetIvar { src, .. } => {
                 let value = self.get(src);
                 self.variable(at, Some(value));
             }
-            Op::GetGlobal { .. } => {
-                let instruction = self.pointer(at);
-                self.finish_by(helper!(get_global), &[instruction]);
-            }
+            Op::GetGlobal { .. } => self.global(at, None),
             Op::SetGlobal { src, .. } => {
                 let value = self.get(src);
-                let args = [self.pointer(at), self.boxed(value)];
-                self.finish_by(helper!(set_global), &args);
+                self.global(at, Some(value));
             }
             Op::GetConst { .. } => self.get_constant(at, None),
             Op::GetConstIn { scope, .. } => {
@@ -242,6 +238,23 @@ impl Builder<'_> {
         }
     }
 
+    fn global(&mut self, at: &Instruction, written: Option<Slot>) {
+        let (name, writing, instruction) = (at.symbol(), written.is_some(), self.pointer(at));
+        let address = self.vm.plain_global(name, writing).map(|address| {
+            self.assume(Assumption::Global { name, writing, address: address as usize });
+            self.word(address as usize)
+        });
+        match (address, written.map(|value| self.boxed(value))) {
+            (Some(address), Some(value)) => self.store(address, super::emit::field(0, 8, Region::GLOBAL), value),
+            (Some(address), None) => {
+                let value = self.load_value(address, 0, Region::GLOBAL);
+                self.finish(value);
+            }
+            (None, Some(value)) => self.finish_by(helper!(set_global), &[instruction, value]),
+            (None, None) => self.finish_by(helper!(get_global), &[instruction]),
+        }
+    }
+
     fn get_constant(&mut self, at: &Instruction, base: Option<Slot>) {
         let (code, site) = (self.code(), self.code().linked().constant(at));
         let search = match base {
@@ -285,8 +298,15 @@ impl Builder<'_> {
             let param = this.knowing(param, Type::ANY - Type::UNSET);
             this.finish(param);
         });
+        let is_peek = matches!(at.op, Op::PeekBlockParam { .. });
         match self.block_at(local.depth.into()) {
             BlockRef::None => self.finish(Slot::Const(Value::NIL)),
+            BlockRef::Pointer(block, None) if is_peek => {
+                let args = [self.equals(block, 0), self.constant(Value::NIL), self.constant(Value::UNSET)];
+                let peeked = self.emit(crate::ir::Op::Select, &args, crate::ir::Rep::Word, Type::NIL | Type::UNSET);
+                self.finish(Slot::Boxed(peeked, Type::NIL | Type::UNSET, None));
+            }
+            _ if is_peek => self.finish(Slot::Const(Value::UNSET)),
             BlockRef::Pointer(block, _) => self.finish_by(helper!(block_to_proc), &[block]),
             BlockRef::WrittenIn(_) => self.interpret(at),
         }

@@ -8,6 +8,7 @@
 //! again until the guesses hold. That is how numbers stay unboxed around loops.
 
 mod arguments;
+mod blocks;
 mod call_out;
 mod calls;
 mod emit;
@@ -250,7 +251,7 @@ impl Builder<'_> {
         let block = if known.is_some() { BlockRef::None } else { BlockRef::Pointer(block, None) };
         self.push_level(code, Context::Closure(known.unwrap_or(passed_closure)), block, closure.lambda, &given);
         if code.kind != FunctionKind::Method {
-            self.expect_lambda(passed_closure, closure.lambda);
+            self.expect_lambda(passed_closure, closure.lambda, emit::Otherwise::Leave(Reason::Callee));
         }
         self.poll(true);
         let (first, poll) = (self.block, self.graph[self.block].nodes.len() - 1);

@@ -117,10 +117,11 @@ impl Region {
     pub const STRING: Region = Region(1 << 4);
     /// What is written only for a callee to read.
     pub const OUTGOING: Region = Region(1 << 5);
+    pub const GLOBAL: Region = Region(1 << 6);
 
     /// An instance variable, by its slot.
     pub fn variable(slot: u32) -> Region {
-        Region(1 << (6 + slot % 16))
+        Region(1 << (7 + slot % 15))
     }
 
     /// A local in an environment, by its register.

@@ -20,7 +20,8 @@ fn the_jit_changes_no_result() {
         let expected = evaluate(&source, None, false);
         assert!(expected.starts_with('['), "seed {seed} raised {expected}");
         let actual = evaluate(&source, Some(Options { mode: Mode::Eager, observer: None }), seed % 4 == 0);
-        let difference = expected.split(", ").zip(actual.split(", ")).enumerate().find(|(_, (left, right))| left != right);
+        let difference =
+            expected.split(", ").zip(actual.split(", ")).enumerate().find(|(_, (left, right))| left != right);
         assert!(expected == actual, "seed {seed}, in {}, differs at {difference:?}", path.display());
     }
 }

@@ -3,6 +3,7 @@
 # What the generated methods are made of.
 LOG = []
 STEP = 1
+DOUBLE = ->(value) { value * 2 }
 Point = Struct.new(:x, :y)
 
 # A value with two variables, which its subclasses lay out differently.
@@ -39,6 +40,7 @@ def first_of(first = 7, *rest) = rest.empty? ? first : rest.last
 def twice = [yield(1), yield(2)].last
 def pairs = yield([3, 4.5])
 def relay(&) = twice(&)
+def ask(&block) = block ? block.call(3) + [1].sum { block&.call(_1) } : 0
 def keep(wanted, &block) = wanted ? ($kept = block).call(1) : yield(1)
 def poke(wanted, &block) = wanted ? block.binding.local_variable_set(:c, 9.25) : yield(1)
 def rate = 1

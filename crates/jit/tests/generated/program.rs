@@ -3,34 +3,111 @@
 const METHODS: usize = 4;
 const LOCALS: [&str; 4] = ["a", "b", "c", "d"];
 const INTEGERS: [&str; 9] = ["0", "1", "2", "3", "-1", "7", "-13", "64", "255"];
-const RARITIES: [&str; 8] = ["0.5", "-2.25", "1e300", "1e-300", "4611686018427387903", "-4611686018427387904", "2**64", "-0.0"];
+const RARITIES: [&str; 8] =
+    ["0.5", "-2.25", "1e300", "1e-300", "4611686018427387903", "-4611686018427387904", "2**64", "-0.0"];
 
 /// `E` is an expression, `C` a condition, `S` a statement, `V` a local, `B` the body of a block that takes `e`.
-const EXPRESSIONS: [&str; 52] = [
-    "(E + E)", "(E + E)", "(E - E)", "(E - E)", "cap(E * E)", "(E / E)", "(E % 7)", "(E % E)", "(E.to_i & E.to_i)",
-    "(E.to_i ^ 5)", "cap(E.to_i << (turn % 70))", "(E.to_i >> (turn % 5))", "(-E)", "E.abs", "E.to_f", "E.floor",
-    "Math.sqrt(E.abs)", "(C ? E : E)", "(C && E || E)", "[E, E].max", "[E, E, E][turn % 3]", "[E, E].last",
-    "($list[E.to_i % 7 - 2] || 0)", "$list.size", "$box.left", "$box.mix(E)", "Box.new(E).mix(E)",
-    "Crate.new(E, E).right", "(C ? Box : Crate).new(E).mix(E)", "Point.new(E, E).y", "scale(E, add: E)", "first_of",
-    "first_of(E, E)", "first_of(*[E, E])", "first_of(*$list)", "twice { |e| B }", "relay { |e| B }",
-    "guarded { |e| B }", "pairs { |e, f| B }", "keep(turn == LATE) { |e| B }", "poke(turn == LATE) { |e| B }",
-    "OPAQUE[turn % 6].call { |e| B }", "[1, 2.5, 3].sum { |e| B }", "->(e) { B }.call(E)", "rate", "STEP", "@state",
-    "(turn == LATE ? disturb(LATE) : E)", "(E rescue E)", "(case E when 0 then E when Float then E else E end)",
-    "send(:cap, E)", "($kept ? $kept.arity : E)",
+const EXPRESSIONS: [&str; 56] = [
+    "ask { |e| B }",
+    "ask(&DOUBLE)",
+    "DOUBLE.call(E)",
+    "($total += E)",
+    "(E + E)",
+    "(E + E)",
+    "(E - E)",
+    "(E - E)",
+    "cap(E * E)",
+    "(E / E)",
+    "(E % 7)",
+    "(E % E)",
+    "(E.to_i & E.to_i)",
+    "(E.to_i ^ 5)",
+    "cap(E.to_i << (turn % 70))",
+    "(E.to_i >> (turn % 5))",
+    "(-E)",
+    "E.abs",
+    "E.to_f",
+    "E.floor",
+    "Math.sqrt(E.abs)",
+    "(C ? E : E)",
+    "(C && E || E)",
+    "[E, E].max",
+    "[E, E, E][turn % 3]",
+    "[E, E].last",
+    "($list[E.to_i % 7 - 2] || 0)",
+    "$list.size",
+    "$box.left",
+    "$box.mix(E)",
+    "Box.new(E).mix(E)",
+    "Crate.new(E, E).right",
+    "(C ? Box : Crate).new(E).mix(E)",
+    "Point.new(E, E).y",
+    "scale(E, add: E)",
+    "first_of",
+    "first_of(E, E)",
+    "first_of(*[E, E])",
+    "first_of(*$list)",
+    "twice { |e| B }",
+    "relay { |e| B }",
+    "guarded { |e| B }",
+    "pairs { |e, f| B }",
+    "keep(turn == LATE) { |e| B }",
+    "poke(turn == LATE) { |e| B }",
+    "OPAQUE[turn % 6].call { |e| B }",
+    "[1, 2.5, 3].sum { |e| B }",
+    "->(e) { B }.call(E)",
+    "rate",
+    "STEP",
+    "@state",
+    "(turn == LATE ? disturb(LATE) : E)",
+    "(E rescue E)",
+    "(case E when 0 then E when Float then E else E end)",
+    "send(:cap, E)",
+    "($kept ? $kept.arity : E)",
 ];
 const CONDITIONS: [&str; 12] = [
-    "E < E", "E >= E", "E == E", "E != E", "turn % 3 == 0", "turn > LATE", "turn == LATE", "E.zero?", "!(C)",
-    "(C && C)", "Integer === E", "E.is_a?(Float)",
+    "E < E",
+    "E >= E",
+    "E == E",
+    "E != E",
+    "turn % 3 == 0",
+    "turn > LATE",
+    "turn == LATE",
+    "E.zero?",
+    "!(C)",
+    "(C && C)",
+    "Integer === E",
+    "E.is_a?(Float)",
 ];
 const STATEMENTS: [&str; 25] = [
-    "V = E", "V = E", "V = E", "V += E", "V -= E", "note(E)", "note(V)", "V, V = E, E", "V, V = [V, V]", "@state = E",
-    "$box.right = E", "$list[turn % 4] = E", "$list << E if $list.size < 9", "if C then S else S end", "S; S",
-    "3.times { |e| B }", "(0...3).each { |e| B }", "$list.each_with_index { |e, f| B }",
-    "begin; S; rescue ZeroDivisionError, FloatDomainError; S; end", "begin; S; ensure; note(V); end",
-    "return E if C", "raise IOError if turn == LATE", "I = 0; while (I += 1) < 4; S; break if C; end",
-    "o = Box.new(E); S; o.left = E; $box = o if C; note(o.left)", "r = [E, E]; r << E if C; S; V = r.last",
+    "V = E",
+    "V = E",
+    "V = E",
+    "V += E",
+    "V -= E",
+    "note(E)",
+    "note(V)",
+    "V, V = E, E",
+    "V, V = [V, V]",
+    "@state = E",
+    "$box.right = E",
+    "$list[turn % 4] = E",
+    "$list << E if $list.size < 9",
+    "if C then S else S end",
+    "S; S",
+    "3.times { |e| B }",
+    "(0...3).each { |e| B }",
+    "$list.each_with_index { |e, f| B }",
+    "begin; S; rescue ZeroDivisionError, FloatDomainError; S; end",
+    "begin; S; ensure; note(V); end",
+    "return E if C",
+    "raise IOError if turn == LATE",
+    "I = 0; while (I += 1) < 4; S; break if C; end",
+    "o = Box.new(E); S; o.left = E; $box = o if C; note(o.left)",
+    "r = [E, E]; r << E if C; S; V = r.last",
 ];
-const BLOCK_BODIES: [&str; 6] = ["e + E", "S; e", "V = cap(V + e)", "next E if C; S; V", "break E if C; S; e", "return E if C; e"];
+const BLOCK_BODIES: [&str; 6] =
+    ["e + E", "S; e", "V = cap(V + e)", "next E if C; S; V", "break E if C; S; e", "return E if C; e"];
 
 struct Generator {
     state: u64,
@@ -96,7 +173,7 @@ pub fn program(seed: u64) -> String {
     let (early, late) = (generator.pick(&["3", "1.5"]), generator.pick(&RARITIES));
     let turns = generator.pick(&["24.times do |turn|", "turn = -1\nwhile (turn += 1) < 24"]);
     text += &format!(
-        "@state = 0\n$box = Box.new(1)\n$list = [1, 2, 3, 4]\n{turns}\n  begin\n    \
+        "@state = $total = 0\n$box = Box.new(1)\n$list = [1, 2, 3, 4]\n{turns}\n  begin\n    \
          note m{}(turn < 16 ? {early} : {late}, turn, turn)\n    note m{}(turn, 2, turn)\n  \
          rescue StandardError => error\n    note [error.class, error.backtrace_locations.map(&:lineno).uniq]\n  end\nend\nLOG\n",
         METHODS - 1,

@@ -209,7 +209,7 @@ fn check_nesting(code: Code, function: Verified) -> std::result::Result<Verified
     let is_block = |local: Outer| at_depth(local).is_some_and(|outer| outer.params.block_register() == Some(local.reg));
     let ops_hold = function.ops.iter().all(|op| match *op {
         Op::GetOuter { local, .. } | Op::SetOuter { local, .. } => is_local(local),
-        Op::GetBlockParam { local, .. } => is_block(local),
+        Op::GetBlockParam { local, .. } | Op::PeekBlockParam { local, .. } => is_block(local),
         Op::Break { .. } => function.kind == FunctionKind::Block,
         _ => true,
     });

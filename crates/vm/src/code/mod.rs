@@ -74,7 +74,7 @@ pub struct CodeData {
     /// What runs it once it is linked: the interpreter, or compiled code.
     pub body: Cell<Body>,
     /// If it is linked and has only required parameters, how many.
-    pub(crate) plain_arity: Cell<usize>,
+    pub plain_arity: Cell<usize>,
     pub(crate) linked: OnceCell<Box<Linked>>,
     /// Counts down with calls. Past zero the JIT is told.
     pub countdown: Cell<i32>,

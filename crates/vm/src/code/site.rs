@@ -67,7 +67,7 @@ impl Seen {
 /// One answer at a call site.
 #[derive(Clone, Copy)]
 pub struct Target {
-    /// The receiver's class; for `super`, the calling method; for `yield`, the block's code.
+    /// The receiver's class; for `super`, the calling method.
     pub key: Value,
     /// `None` if each call must be looked up afresh.
     pub method: Option<Method>,
@@ -76,10 +76,6 @@ pub struct Target {
 }
 
 impl Target {
-    pub(crate) fn uncached(key: Value) -> Target {
-        Target { key, method: None, version: 0, shape: Shape::NONE }
-    }
-
     /// The shape of the receiver that it was looked up for.
     pub fn shape(&self) -> Option<Shape> {
         Some(self.shape).filter(|&shape| shape != Shape::NONE)
@@ -113,6 +109,8 @@ pub struct CallSite {
     pub is_megamorphic: Cell<bool>,
     /// The length of every array that was spread here, or `u8::MAX` if they differed.
     pub splat_length: Cell<Option<u8>>,
+    /// The code of every block or proc that it has called. It is unset if there was none, and nil if they differed.
+    pub callee: Cell<Value>,
     /// The keywords.
     pub keywords: SiteKeywords,
     /// The block.
@@ -125,7 +123,7 @@ pub struct CallSite {
 impl CallSite {
     pub(super) fn new(code: Code, kind: CallKind, name: Symbol, positional: u16) -> CallSite {
         CallSite {
-            first: Cell::new(Target::uncached(Value::UNSET)),
+            first: Cell::new(Target { key: Value::UNSET, method: None, version: 0, shape: Shape::NONE }),
             name,
             positional,
             kind,
@@ -133,10 +131,26 @@ impl CallSite {
             splat: false,
             is_megamorphic: Cell::new(false),
             splat_length: Cell::new(None),
+            callee: Cell::new(Value::UNSET),
             keywords: SiteKeywords::None,
             block: BlockArg::None,
             code,
             others: RefCell::default(),
+        }
+    }
+
+    /// Whether it may call a private method.
+    #[inline]
+    pub fn may_be_private(&self) -> bool {
+        matches!(self.kind, CallKind::Private | CallKind::Variable)
+    }
+
+    #[inline(always)]
+    pub(crate) fn note_callee(&self, block: crate::Block) {
+        let (known, code) = (self.callee.get(), block.closure().and_then(|closure| closure.code).into());
+        if known != code && !known.is_nil() {
+            self.callee.set(if known == Value::UNSET { code } else { Value::NIL });
+            self.code.cell().note_write();
         }
     }
 
@@ -168,6 +182,7 @@ impl CallSite {
 
 impl Trace for CallSite {
     fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit(&self.callee);
         self.targets().iter().for_each(|target| tracer.visit(&(target.key, target.method)));
     }
 }

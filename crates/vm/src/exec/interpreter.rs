@@ -188,6 +188,9 @@ unsafe fn execute(vm: &Vm, env: Env, frame: &Frame, mut ip: *const Instruction) 
 fn call(vm: &Vm, env: Env, linked: &Linked, at: &Instruction, values: &[Value]) -> Result {
     let site = linked.call(at);
     at.note(Seen::receiver(vm, values[0]) | values.get(1).map_or(0, |&first| Seen::argument(first)));
+    if let Some(proc) = values[0].as_proc() {
+        site.note_callee(proc.into());
+    }
     if site.block == BlockArg::None
         && matches!(site.kind, CallKind::Public | CallKind::Private | CallKind::Variable | CallKind::Primitive)
     {
@@ -202,6 +205,7 @@ fn call_with_block(vm: &Vm, env: Env, site: &crate::code::site::CallSite, mut va
     let mut literal;
     let block = match site.block {
         _ if site.kind == CallKind::Yield => env.block(),
+        BlockArg::Param(local) if site.kind == CallKind::BlockParam => env.owner_of(local).layout().block,
         BlockArg::Literal(child) => {
             literal = env.closure(env.code().child(vm, child, FunctionKind::Block));
             env.set_open_block(literal.code);
@@ -253,6 +257,11 @@ pub fn step(vm: &Vm, env: Env, at: &Instruction) -> Result<()> {
             });
         }
         Op::Call { dst, args, .. } => (dst, call(vm, env, linked, at, regs.span(args))?),
+        Op::PeekBlockParam { dst, local } => {
+            let owner = env.owner_of(local);
+            let param = owner.raw_register(local.reg);
+            (dst, if owner.layout().block.is_given() { param } else { param.if_set().unwrap_or_default() })
+        }
         Op::GetBlockParam { dst, local } => (dst, vm.block_param(env, local)),
         Op::GetGlobal { dst, .. } => (dst, vm.global(at.symbol())?),
         Op::GetConstIn { dst, scope, .. } => {

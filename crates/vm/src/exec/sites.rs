@@ -62,16 +62,26 @@ impl Vm {
                 }
                 _ => self.look_up_at(site, receiver, args, block, context),
             },
-            CallKind::Yield => {
-                let key = block.closure().map_or(Value::NIL, |closure| closure.code.into());
-                if key != first.key && !site.is_megamorphic.get() {
-                    site.record(Target::uncached(key));
-                }
-                self.call_block(block, args, Block::NONE)
-            }
+            CallKind::Yield => self.yield_at(site, block, args),
+            CallKind::BlockParam => self.call_block_param(site, receiver, args, block, context),
             CallKind::Primitive => self.call_primitive(site, receiver, args, block),
             CallKind::Super | CallKind::ImplicitSuper => self.call_super(site, receiver, args, block, context),
         }
+    }
+
+    #[inline(always)]
+    fn yield_at(&self, site: &CallSite, block: Block, args: Args) -> Result {
+        site.note_callee(block);
+        self.call_block(block, args, Block::NONE)
+    }
+
+    #[inline(never)]
+    fn call_block_param(&self, site: &CallSite, receiver: Value, args: Args, block: Block, this: Value) -> Result {
+        let call = self.find_refined_method(site.code.scope, self.classes.proc, site.name);
+        if receiver == Value::UNSET && call.is_some_and(|call| call.is_core && call.visibility == Visibility::Public) {
+            return self.yield_at(site, block, args);
+        }
+        self.look_up_at(site, receiver.if_set().unwrap_or_else(|| block.to_proc(self).into()), args, Block::NONE, this)
     }
 
     #[inline(always)]
@@ -95,12 +105,17 @@ impl Vm {
     #[inline(never)]
     fn look_up_at(&self, site: &CallSite, receiver: Value, args: Args, block: Block, this: Value) -> Result {
         let class = self.class_of(receiver);
-        let method = match self.cached(site, class.value(), site.name) {
+        let cached = if site.is_megamorphic.get() && !self.is_refined(site.name) {
+            self.find_method(class, site.name)
+                .filter(|method| method.visibility == Visibility::Public || site.may_be_private())
+        } else {
+            self.cached(site, class.value(), site.name)
+        };
+        let method = match cached {
             Some(method) => method,
             None => {
                 let found = self.find_refined_method(site.code.scope, class, site.name);
-                let callable =
-                    found.filter(|method| method.visibility == Visibility::Public || site.kind != CallKind::Public);
+                let callable = found.filter(|method| method.visibility == Visibility::Public || site.may_be_private());
                 self.remember(site, class.value(), site.name, callable, receiver);
                 let missing = |why| self.call_missing(receiver, site.name, why, args, block);
                 match (callable, found) {

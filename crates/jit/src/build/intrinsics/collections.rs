@@ -237,12 +237,21 @@ impl Builder<'_> {
             ("range_begin" | "range_end" | "range_excludes_end", []) => {
                 let range = self.narrow_to_kind(first, Kind::Range, classes.range);
                 let [begin, end, exclusive] = self.range_parts(range);
-                self.finish(if name == "range_begin" { begin } else if name == "range_end" { end } else { exclusive });
+                self.finish(if name == "range_begin" {
+                    begin
+                } else if name == "range_end" {
+                    end
+                } else {
+                    exclusive
+                });
             }
             ("plain_array" | "elements", []) => {
                 let Some(class) = self.class_of(first) else { return };
-                let each = self.look_up(class, self.vm.symbol("each")).filter(|each| each.is_core).map(|each| each.owner);
-                if each == Some(classes.array) || name == "elements" && [Some(classes.range), Some(classes.hash)].contains(&each) {
+                let each =
+                    self.look_up(class, self.vm.symbol("each")).filter(|each| each.is_core).map(|each| each.owner);
+                if each == Some(classes.array)
+                    || name == "elements" && [Some(classes.range), Some(classes.hash)].contains(&each)
+                {
                     self.finish(first);
                 } else if name == "plain_array" && !class.inherits(classes.array) {
                     self.finish(NIL);
