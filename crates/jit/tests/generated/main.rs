@@ -6,7 +6,7 @@ mod program;
 #[path = "../support/mod.rs"]
 mod support;
 
-use support::evaluate;
+use support::{evaluate, evaluate_counting};
 use vernacular_jit::{Mode, Options};
 
 #[test]
@@ -19,7 +19,9 @@ fn the_jit_changes_no_result() {
         std::fs::write(&path, &source).unwrap();
         let expected = evaluate(&source, None, false);
         assert!(expected.starts_with('['), "seed {seed} raised {expected}");
-        let actual = evaluate(&source, Some(Options { mode: Mode::Eager, observer: None }), seed % 4 == 0);
+        let (actual, counters) =
+            evaluate_counting(&source, Some(Options { mode: Mode::Eager, observer: None }), seed % 4 == 0);
+        assert!(counters.iter().any(|(name, count)| name == "compiled" && *count > 0), "seed {seed} compiled nothing");
         let difference =
             expected.split(", ").zip(actual.split(", ")).enumerate().find(|(_, (left, right))| left != right);
         assert!(expected == actual, "seed {seed}, in {}, differs at {difference:?}", path.display());

@@ -6,6 +6,11 @@ use vernacular_vm::{Unwind, Vm};
 
 /// The `inspect` of the program's value, or of what it raised.
 pub fn evaluate(source: &str, jit: Option<Options>, stress: bool) -> String {
+    evaluate_counting(source, jit, stress).0
+}
+
+/// The same, with the JIT's counters.
+pub fn evaluate_counting(source: &str, jit: Option<Options>, stress: bool) -> (String, Vec<(String, u64)>) {
     let program = vernacular_compiler::compile(source.as_bytes(), &Default::default());
     let image = Image::open(program.unwrap_or_else(|error| panic!("{error}\n{source}")).encode()).unwrap();
     let vm = Vm::new();
@@ -22,5 +27,5 @@ pub fn evaluate(source: &str, jit: Option<Options>, stress: bool) -> String {
         });
         vm.inspect(shown).unwrap().to_string()
     };
-    vm.enter(run).unwrap()
+    (vm.enter(run).unwrap(), vm.jit().map(|jit| jit.statistics()).unwrap_or_default())
 }
