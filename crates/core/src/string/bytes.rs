@@ -4,8 +4,8 @@ use std::ops;
 
 use num_bigint::Sign;
 
-use super::index::{bounds, out_of_range, replace_range};
-use crate::prelude::*;
+use super::index::replace_range;
+use crate::{prelude::*, range::span::{out_of_range, within}};
 
 /// The last 64 bits of an Integer, in two's complement.
 #[inline]
@@ -27,6 +27,10 @@ fn absolute(this: Str, index: i64) -> Option<usize> {
 fn span(this: Str, index: i64, count: i64) -> Option<ops::Range<usize>> {
     let start = absolute(this, index)?;
     Some(start..start + usize::try_from(count).ok()?.min(this.len().checked_sub(start)?))
+}
+
+fn range_span(vm: &Vm, this: Str, range: Range) -> Result<Option<ops::Range<usize>>> {
+    Ok(within(vm, range, this.len())?.and_then(|part| span(this, part.start as i64, part.length as i64)))
 }
 
 #[cold]
@@ -59,7 +63,7 @@ fn setbyte(vm: &Vm, this: Str, ToInt(index): ToInt, value: Value) -> Result {
 fn byteslice(vm: &Vm, this: Str, index: Value, count: Option<Value>) -> Result<Option<Str>> {
     let range = match (count, index.as_range()) {
         (Some(count), _) => span(this, vm.to_i64(index)?, vm.to_i64(count)?),
-        (None, Some(range)) => bounds(vm, range, || this.len())?,
+        (None, Some(range)) => range_span(vm, this, range)?,
         (None, None) => span(this, vm.to_i64(index)?, 1).filter(|range| !range.is_empty()),
     };
     Ok(range.map(|range| this.slice(vm, range)))
@@ -72,10 +76,7 @@ fn selection(vm: &Vm, text: Str, selector: &[Value]) -> Result<ops::Range<usize>
             (_, count @ ..0) => return Err(vm.index_error(format!("negative length {count}"))),
             (index, count) => span(text, index, count).ok_or_else(|| outside(vm, index))?,
         },
-        [range] => {
-            let range = vm.convert(range)?;
-            bounds(vm, range, || text.len())?.map_or_else(|| out_of_range(vm, range), Ok)?
-        }
+        [range] => range_span(vm, text, vm.convert(range)?)?.ok_or_else(|| out_of_range(vm, range))?,
         _ => 0..text.len(),
     };
     match [range.start, range.end].into_iter().find(|&offset| !text.is_char_boundary(offset)) {

@@ -5,7 +5,7 @@ use std::ops;
 use vernacular_vm::CodeRange;
 
 use super::{check_size, search};
-use crate::{encoding::check_compatible, prelude::*};
+use crate::{encoding::check_compatible, prelude::*, range::span};
 
 /// The bytes of up to `count` characters from an index, which may count from the end.
 #[inline]
@@ -15,34 +15,9 @@ pub fn char_range(this: Str, index: i64, count: i64) -> Option<ops::Range<usize>
     Some(start..this.skip_chars(start, count).unwrap_or(this.len()))
 }
 
-/// The part of `0..length` that a Range selects.
-pub(super) fn bounds(vm: &Vm, range: Range, length: impl Fn() -> usize) -> Result<Option<ops::Range<usize>>> {
-    let RangeEnds { first, last } = RangeEnds::of(vm, range)?;
-    let length = length() as i64;
-    let (start, last) = (if first < 0 { first + length } else { first }, last.unwrap_or(length));
-    let end = (if last < 0 { last + length } else { last }).saturating_add((!range.exclusive).into());
-    Ok((0..=length).contains(&start).then(|| start as usize..end.clamp(start, length) as usize))
-}
-
-struct RangeEnds {
-    first: i64,
-    last: Option<i64>,
-}
-
-impl RangeEnds {
-    fn of(vm: &Vm, range: Range) -> Result<RangeEnds> {
-        let convert = |end: Value| end.non_nil().map(|end| vm.to_i64(end)).transpose();
-        Ok(RangeEnds { first: convert(range.begin)?.unwrap_or(0), last: convert(range.end)? })
-    }
-}
-
-/// Raises the `RangeError` for a Range that starts outside a string.
-pub(super) fn out_of_range<T>(vm: &Vm, range: Range) -> Result<T> {
-    Err(vm.range_error(format!("{} out of range", vm.inspect(range)?)))
-}
-
 fn range_bytes(vm: &Vm, this: Str, range: Range) -> Result<Option<ops::Range<usize>>> {
-    Ok(bounds(vm, range, || this.char_count())?.and_then(|part| char_range(this, part.start as i64, part.len() as i64)))
+    let part = span::within(vm, range, this.char_count())?;
+    Ok(part.and_then(|part| char_range(this, part.start as i64, part.length as i64)))
 }
 
 fn locate_group(vm: &Vm, this: Str, regexp: Value, group: Option<Value>) -> Result<Option<ops::Range<usize>>> {
@@ -121,7 +96,7 @@ fn set_element(vm: &Vm, this: Str, index: Value, second: Value, third: Option<Va
     let range = if !index.is_immediate() && vm.is_a(index, vm.classes.regexp) {
         locate_group(vm, this, index, extra)?.ok_or_else(|| vm.index_error("regexp not matched"))?
     } else if let (Some(range), None) = (index.as_range(), extra) {
-        range_bytes(vm, this, range)?.map_or_else(|| out_of_range(vm, range), Ok)?
+        range_bytes(vm, this, range)?.ok_or_else(|| span::out_of_range(vm, index))?
     } else if index.as_string().is_some() && extra.is_none() {
         locate(vm, this, index, None)?.ok_or_else(|| vm.index_error("string not matched"))?
     } else {

@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{decode, unicode};
-use crate::prelude::*;
+use crate::{array, prelude::*};
 
 /// Yields what `produce` emits and returns the string, or without a block returns it all in an array.
 pub(super) fn list_or_yield(
@@ -17,14 +17,14 @@ pub(super) fn list_or_yield(
         return Ok(this.value());
     }
     let items = vm.array(&[]);
-    produce(&mut |item| vm.check_length(items.len() + 1, Array::MAX_LENGTH, "array").map(|_| items.push(item)))?;
+    produce(&mut |item| array::append(vm, items, item))?;
     Ok(items.value())
 }
 
 #[method(String, "bytes")]
 fn bytes(vm: &Vm, this: Str, block: Block) -> Result {
     if !block.is_given() {
-        vm.check_length(this.len(), Array::MAX_LENGTH, "array")?;
+        array::check_length(vm, this.len())?;
         return Ok(vm.array_from(this.bytes().iter().map(|&byte| Value::fixnum(byte.into()))).value());
     }
     list_or_yield(vm, this, block, |emit| {

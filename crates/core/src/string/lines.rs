@@ -1,6 +1,6 @@
 //! Dividing a string into lines.
 
-use super::{ascii_in, search::find_bytes, trim::before_newline};
+use super::{ascii_in, search::find_bytes};
 use crate::{encoding::check_compatible, prelude::*};
 
 /// What ends a line.
@@ -24,29 +24,65 @@ pub fn separator(vm: &Vm, given: Option<Value>) -> Result<Separator> {
     })
 }
 
-/// The first `ending` that starts a character, at or after `from`.
-fn find_ending(text: Str, ending: &[u8], mut from: usize) -> Option<usize> {
+/// Where an ASCII character starts, if the bytes end with it.
+pub(super) fn before_last(bytes: &[u8], encoding: Encoding, character: u8) -> Option<usize> {
+    let character = ascii_in(&[character], encoding);
+    Some(bytes.strip_suffix(&*character)?.len()).filter(|start| start % character.len() == 0)
+}
+
+/// Where `\n` or `\r\n` starts, if the bytes end with it.
+pub(super) fn before_newline(bytes: &[u8], encoding: Encoding) -> Option<usize> {
+    before_last(bytes, encoding, b'\n').map(|start| before_last(&bytes[..start], encoding, b'\r').unwrap_or(start))
+}
+
+/// The offset of the first `ending` that starts a character, at or after `from`.
+pub fn find_ending(bytes: &[u8], mut from: usize, ending: &[u8], encoding: Encoding) -> Option<usize> {
     loop {
-        let found = from + find_bytes(&text.bytes()[from..], ending)?;
-        if text.is_char_boundary(found) {
+        let found = from + find_bytes(bytes.get(from..)?, ending)?;
+        if ending == b"\n" || encoding.char_start(bytes, found) == found {
             return Some(found);
         }
         from = found + 1;
     }
 }
 
-/// The end of the paragraph at `from` without its newlines, its end with two of them, and where the next one starts.
-fn paragraph(text: Str, mut from: usize) -> Option<[usize; 3]> {
-    let [newline, crlf] = [&b"\n"[..], b"\r\n"].map(|ending| ascii_in(ending, text.encoding()));
-    let after_newline = |&at: &usize| {
-        [&newline, &crlf].into_iter().find(|ending| text.bytes()[at..].starts_with(ending)).map(|it| at + it.len())
-    };
+/// Where a line ends, as offsets from its start.
+#[derive(Clone, Copy)]
+pub struct Line {
+    /// Without its separator.
+    pub chomped: usize,
+    /// With it.
+    pub end: usize,
+    /// With any further empty lines after a paragraph.
+    pub next: usize,
+}
+
+fn first_paragraph(bytes: &[u8], encoding: Encoding) -> Option<Line> {
+    let [newline, crlf] = [&b"\n"[..], b"\r\n"].map(|ending| ascii_in(ending, encoding));
+    let after_newline =
+        |&at: &usize| [&newline, &crlf].into_iter().find(|it| bytes[at..].starts_with(it)).map(|it| at + it.len());
+    let mut from = 0;
     loop {
-        from = find_ending(text, &newline, from)? + newline.len();
+        from = find_ending(bytes, from, &newline, encoding)? + newline.len();
         if let Some(end) = after_newline(&from) {
-            return Some([before_newline(text, from)?, end, std::iter::successors(Some(end), after_newline).last()?]);
+            let next = std::iter::successors(Some(end), after_newline).last()?;
+            return Some(Line { chomped: before_newline(&bytes[..from], encoding)?, end, next });
         }
     }
+}
+
+/// The first line of some text, or its first paragraph if `ending` is empty.
+pub fn first_line(bytes: &[u8], encoding: Encoding, ending: &[u8]) -> Line {
+    let line = if ending.is_empty() {
+        first_paragraph(bytes, encoding)
+    } else {
+        find_ending(bytes, 0, ending, encoding).map(|at| {
+            let (end, is_one_character) = (at + ending.len(), ending.len() == encoding.min_length());
+            let chomped = is_one_character.then(|| before_newline(&bytes[..end], encoding)).flatten();
+            Line { chomped: chomped.unwrap_or(at), end, next: end }
+        })
+    };
+    line.unwrap_or(Line { chomped: bytes.len(), end: bytes.len(), next: bytes.len() })
 }
 
 fn for_each_line(
@@ -58,7 +94,6 @@ fn for_each_line(
 ) -> Result<()> {
     let chomp = keywords.only(vm, ["chomp"])?[0].is_some_and(Value::is_truthy);
     let (separator, text) = (separator(vm, given)?, this.copy(vm));
-    let newline = ascii_in(b"\n", text.encoding());
     let ending = match separator {
         Separator::None => return action(text),
         _ if text.is_empty() => return Ok(()),
@@ -68,23 +103,15 @@ fn for_each_line(
                 .bytes()
                 .into()
         }
-        Separator::Newline => newline.clone(),
+        Separator::Newline => ascii_in(b"\n", text.encoding()),
         Separator::Text(ending) => check_compatible(vm, text, ending).map(|_| ending.bytes().into())?,
     };
     text.code_range();
     let mut start = 0;
     while start < text.len() {
-        let found = if ending.is_empty() {
-            paragraph(text, start)
-        } else {
-            find_ending(text, &ending, start).map(|at| {
-                let end = at + ending.len();
-                [if chomp && ending == newline { before_newline(text, end).unwrap_or(at) } else { at }, end, end]
-            })
-        };
-        let [chomped, end, next] = found.unwrap_or([text.len(); 3]);
-        action(text.slice(vm, start..if chomp { chomped.max(start) } else { end }))?;
-        start = next;
+        let line = first_line(&text.bytes()[start..], text.encoding(), &ending);
+        action(text.slice(vm, start..start + if chomp { line.chomped } else { line.end }))?;
+        start += line.next;
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ mod append;
 mod bytes;
 pub mod case;
 pub mod compare;
+mod crypt;
 pub mod format;
 pub mod index;
 pub mod inspect;

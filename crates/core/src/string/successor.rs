@@ -5,7 +5,7 @@ use std::ops;
 use vernacular_vm::encoding::{CharBytes, Measure};
 
 use super::{ascii_in, check_size, compare::compare, overwrite, unicode};
-use crate::{encoding::check_compatible, prelude::*};
+use crate::{encoding::check_compatible, enumerable::enumerator::unsized_enumerator, prelude::*};
 
 /// What becomes of a character when it is counted up.
 enum Step {
@@ -146,8 +146,7 @@ pub fn up_to(
 #[method(String, "upto")]
 fn upto(vm: &Vm, this: Str, last: Value, exclusive: Option<Value>, block: Block) -> Result {
     if !block.is_given() {
-        let args = [vm.symbol("upto").value(), last, exclusive.into()];
-        return vm.call(this, "to_enum", &args[..2 + usize::from(exclusive.is_some())]);
+        return unsized_enumerator(vm, this, &[last, exclusive.into()][..1 + usize::from(exclusive.is_some())]);
     }
     let exclusive = exclusive.is_some_and(Value::is_truthy);
     up_to(vm, this, vm.to_str(last)?, exclusive, |text| block.call(vm, &[text.value()]).map(|_| true))?;

@@ -91,26 +91,15 @@ fn stripped_right(vm: &Vm, this: Str, selectors: Args) -> Kept {
     strip_sides(vm, this, &selectors, false, true)
 }
 
-/// Where an ASCII character starts, if it is the one before `end`.
-fn before(this: Str, end: usize, character: u8) -> Option<usize> {
-    let bytes = ascii_in(&[character], this.encoding());
-    this.bytes()[..end].ends_with(&bytes).then(|| end - bytes.len()).filter(|start| start % bytes.len() == 0)
-}
-
-/// Where `\n` or `\r\n` starts, if it is what comes before `end`.
-pub(super) fn before_newline(this: Str, end: usize) -> Option<usize> {
-    before(this, end, b'\n').map(|start| before(this, start, b'\r').unwrap_or(start))
-}
-
 fn chomped(vm: &Vm, this: Str, separator: Option<Value>) -> Kept {
     let separator = lines::separator(vm, separator)?;
-    let all = this.len();
-    let newline = || before_newline(this, all).or_else(|| before(this, all, b'\r'));
+    let (all, bytes, encoding) = (this.len(), this.bytes(), this.encoding());
+    let newline = || lines::before_newline(bytes, encoding).or_else(|| lines::before_last(bytes, encoding, b'\r'));
     let end = match separator {
         lines::Separator::None => None,
         lines::Separator::Newline => newline(),
         lines::Separator::Text(text) if text.is_empty() => {
-            std::iter::successors(Some(all), |&end| before_newline(this, end)).last()
+            std::iter::successors(Some(all), |&end| lines::before_newline(&bytes[..end], encoding)).last()
         }
         lines::Separator::Text(text) if text.len() > all => None,
         lines::Separator::Text(text) if *text.bytes() == *ascii_in(b"\n", check_compatible(vm, this, text)?) => {
@@ -122,7 +111,7 @@ fn chomped(vm: &Vm, this: Str, separator: Option<Value>) -> Kept {
 }
 
 fn chopped(_: &Vm, this: Str) -> Kept {
-    Ok(0..before_newline(this, this.len()).unwrap_or_else(|| this.char_start(this.len().saturating_sub(1))))
+    Ok(0..lines::before_newline(this.bytes(), this.encoding()).unwrap_or_else(|| this.char_start(this.len().saturating_sub(1))))
 }
 
 fn after_prefix(vm: &Vm, this: Str, prefix: Value) -> Kept {

@@ -3,7 +3,7 @@
 use num_bigint::{BigInt, Sign};
 
 use super::{Count, Directive, Layout, NumberKind, POINTEES, Template, digit_place, pointer_to, text};
-use crate::{prelude::*, string::check_size};
+use crate::{array, prelude::*, string::check_size};
 
 /// Takes each value, and says whether it wants more.
 type Sink<'a> = &'a mut dyn FnMut(Value) -> Result<bool>;
@@ -156,7 +156,7 @@ impl<'a> Unpacker<'a> {
         match (letter, layout) {
             (_, Some(layout)) => {
                 let missing = (self.pads && count != Count::All).then_some(Value::NIL);
-                self.vm.check_length(count.or(1, 0), Array::MAX_LENGTH, "array")?;
+                array::check_length(self.vm, count.or(1, 0))?;
                 self.repeat(times, sink, |unpacker| Ok(unpacker.number(layout)?.or(missing)))
             }
             (b'U', _) => self.repeat(times, sink, Self::code_point),
@@ -199,11 +199,7 @@ fn unpack(vm: &Vm, this: Str, ToStr(template): ToStr, keywords: Keywords, block:
         return Ok(None);
     }
     let values = vm.array(&[]);
-    unpack_into(vm, this, template, keywords, true, &mut |value| {
-        vm.check_length(values.len() + 1, Array::MAX_LENGTH, "array")?;
-        values.push(value);
-        Ok(true)
-    })?;
+    unpack_into(vm, this, template, keywords, true, &mut |value| array::append(vm, values, value).map(|()| true))?;
     Ok(Some(values))
 }
 
