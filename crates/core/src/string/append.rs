@@ -1,6 +1,6 @@
 //! Joining and repeating strings.
 
-use vernacular_vm::{CodeRange, encoding::CharBytes};
+use vernacular_vm::{CodeRange, encoding::{CharBytes, Form}};
 
 use super::check_size;
 use crate::{encoding::check_compatible, prelude::*};
@@ -8,7 +8,12 @@ use crate::{encoding::check_compatible, prelude::*};
 /// The bytes of the character with a code, or the `RangeError` that `Integer#chr` raises.
 pub fn character(vm: &Vm, code: Value, encoding: Encoding) -> Result<CharBytes> {
     let Some(code) = code.as_fixnum() else { return Err(vm.range_error("bignum out of char range")) };
-    let most = if encoding.is_single_byte() { u8::MAX.into() } else { u32::MAX };
+    let most = match encoding.form() {
+        _ if encoding.is_single_byte() => u8::MAX.into(),
+        Form::Utf8 => char::MAX.into(),
+        Form::EucJp => 0xff_ffff,
+        _ => u32::MAX,
+    };
     match u32::try_from(code) {
         Ok(code) if code <= most => encoding
             .encode(code)

@@ -109,7 +109,7 @@ fn mapped(vm: &Vm, this: Str, case: Case, rules: Rules) -> Result<Str> {
     refuse_dummy(vm, encoding)?;
     let is_bytewise = match rules {
         Rules::Unicode if this.is_ascii() => true,
-        Rules::Ascii if encoding == Encoding::UTF_8 => true,
+        Rules::Ascii if encoding == Encoding::UTF_8 => this.is_valid() || matches!(case, Case::Upper | Case::Lower),
         _ => encoding.is_single_byte() && (rules == Rules::Ascii || !has_case_table(encoding)),
     };
     if is_bytewise {

@@ -22,7 +22,7 @@ fn short_escape(code: u32, next: impl FnOnce() -> Option<u8>) -> Option<u8> {
 fn push_code_escape(out: &mut Vec<u8>, code: u32, is_unicode: bool) {
     // Writing to a vector cannot fail.
     _ = match (code, is_unicode) {
-        (0x7f, _) | (..0x100, false) => write!(out, "\\x{code:02X}"),
+        (..0x100, false) => write!(out, "\\x{code:02X}"),
         (_, false) => write!(out, "\\x{{{code:X}}}"),
         (..0x10000, true) => write!(out, "\\u{code:04X}"),
         (_, true) => write!(out, "\\u{{{code:X}}}"),

@@ -50,6 +50,9 @@ fn count(vm: &Vm, this: Str, selectors: Args) -> Result<usize> {
 }
 
 fn deleted(vm: &Vm, this: Str, selectors: &[Value]) -> Result<Option<Str>> {
+    if this.is_empty() {
+        return Ok(None);
+    }
     vm.check_arity(selectors.len(), 1, None)?;
     let selection = Selection::new(vm, this, selectors)?;
     filtered(vm, this, |code| !selection.contains(code))

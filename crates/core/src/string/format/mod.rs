@@ -158,7 +158,8 @@ impl Formatter<'_> {
         let (mut value, mut name): (Option<Value>, Option<Str>) = (None, None);
         let conversion = loop {
             let Some(byte) = self.peek() else {
-                return self.fail("incomplete format specifier; use %% (double %) instead");
+                let is_bare = self.offset == start;
+                return self.fail(if is_bare { "incomplete format specifier; use %% (double %) instead" } else { "malformed format string" });
             };
             match byte {
                 b' ' | b'#' | b'+' | b'-' | b'0' => {

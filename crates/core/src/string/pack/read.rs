@@ -123,9 +123,8 @@ impl<'a> Unpacker<'a> {
                 bytes
             }
         };
-        let encoding = if letter == b'M' && bytes.is_ascii() { Encoding::US_ASCII } else { Encoding::BINARY };
         check_size(self.vm, bytes.len())?;
-        Ok(self.vm.string_in(bytes, encoding).value())
+        Ok(self.binary(bytes))
     }
 
     fn seek(&mut self, letter: u8, position: Option<usize>) -> Result<bool> {

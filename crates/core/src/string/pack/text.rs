@@ -56,9 +56,9 @@ pub(super) fn encode_uu(bytes: &[u8], line: usize) -> Vec<u8> {
 
 pub(super) fn decode_uu(text: &mut &[u8]) -> Vec<u8> {
     let digit = |byte: &u8| (byte - b' ') & 63;
-    let mut out = Vec::new();
+    let (mut out, most) = (Vec::new(), text.len() * 3 / 4);
     while let [length @ b'!'..=b'`', rest @ ..] = *text {
-        let end = out.len() + usize::from(digit(length));
+        let end = most.min(out.len() + usize::from(digit(length)));
         *text = rest;
         while out.len() < end && !text.is_empty() {
             let digits = [(); 4].map(|()| match *text {

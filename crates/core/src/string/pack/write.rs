@@ -106,7 +106,7 @@ impl Packer<'_> {
             if width == 1 {
                 byte & 1
             } else if byte.is_ascii_alphabetic() {
-                ((byte & 7) + 9) & 15
+                ((byte & 15) + 9) & 15
             } else {
                 byte & 15
             }
@@ -169,11 +169,11 @@ fn pack(vm: &Vm, items: Array, ToStr(template): ToStr, keywords: Keywords) -> Re
         }
     };
     let (mut template, mut packer) = (Template::new(vm, template, "pack"), Packer { vm, items, taken: 0, out });
-    // The result is text if the first directive that could say so does.
+    // The result is text if every directive makes text.
     let mut encoding = Some(Encoding::US_ASCII);
     while let Some(directive) = template.next(vm)? {
         encoding = match (directive.letter, encoding) {
-            (b'U', Some(_)) | (_, Some(Encoding::UTF_8)) => Some(Encoding::UTF_8),
+            (b'U', Some(_)) => Some(Encoding::UTF_8),
             (b'm' | b'M' | b'u', _) => encoding,
             _ => None,
         };
