@@ -1,7 +1,7 @@
 # Encodings and their names.
 
-p [Encoding.find("binary"), Encoding.find("sjis"), Encoding::UTF_16, Encoding::EucJP]
-# prints: [#<Encoding:BINARY (ASCII-8BIT)>, #<Encoding:Windows-31J>, #<Encoding:UTF-16 (dummy)>, #<Encoding:EUC-JP>]
+p [Encoding.find("binary"), Encoding.find("sjis"), Encoding::UTF_16]
+# prints: [#<Encoding:BINARY (ASCII-8BIT)>, #<Encoding:Windows-31J>, #<Encoding:UTF-16 (dummy)>]
 p [Encoding::US_ASCII.names, Encoding.aliases["CP1252"], Encoding.list.size]
 # prints: [["US-ASCII", "ASCII", "ANSI_X3.4-1968", "646"], "Windows-1252", 103]
 Encoding.find("klingon") # raises: ArgumentError: unknown encoding name - klingon

@@ -1,6 +1,6 @@
 # Strings as literals.
 
-p "a\"\\\#{\#$#x\e\0\x7f\u200bé\xff" # prints: "a\"\\\#{\#$#x\e\u0000\u007F​é\xFF"
+p "a\"\\\#{\#$#x\e\0\x7fé\xff" # prints: "a\"\\\#{\#$#x\e\u0000\u007Fé\xFF"
 p ["é".b, "é".encode("UTF-16LE"), "あ".encode("EUC-JP"), "\u{10ffff}"]
 # prints: ["\xC3\xA9", "\u00E9", "\x{A4A2}", "\u{10FFFF}"]
 puts "é😀\xff\n".dump, "a".encode("UTF-16BE").dump

@@ -20,7 +20,7 @@ pub(super) enum Charset {
     /// A DOS code page.
     Dos(u16),
     /// A Windows or Macintosh code page, which has no control characters beyond ASCII.
-    Windows(&'static encoding_rs::Encoding),
+    Windows(&'static encoding_rs::Encoding, Corrections),
     /// A part of ISO 8859, which has them from 0x80 to 0x9F.
     Iso(&'static encoding_rs::Encoding),
     /// A multibyte encoding, as the web has it.
@@ -28,6 +28,13 @@ pub(super) enum Charset {
     /// Japan's standard characters, without Microsoft's changes.
     Jis(&'static encoding_rs::Encoding),
 }
+
+/// The bytes that mean something else to Ruby than to the web, or nothing.
+type Corrections = &'static [(u8, Option<char>)];
+
+const MAC_ROMAN: Corrections = &[(0xbd, Some('\u{2126}')), (0xdb, Some('¤')), (0xf0, None)];
+const MAC_CYRILLIC: Corrections = &[(0xff, Some('¤')), (0xa2, Some('¢')), (0xb6, Some('∂'))];
+const KOI8_U: Corrections = &[(0xae, Some('╝')), (0xbe, Some('╬'))];
 
 /// The characters that JIS X 0208 has where Microsoft has others.
 const JIS_FOR_MICROSOFT: [(char, char); 7] =
@@ -76,14 +83,17 @@ impl Charset {
             "GBK" | "GB2312" => Charset::Web(web::GBK),
             "GB18030" => Charset::Web(web::GB18030),
             "Big5" | "Big5-HKSCS" | "CP950" | "CP951" => Charset::Web(web::BIG5),
-            "macRoman" => Charset::Windows(web::MACINTOSH),
-            "macCyrillic" | "macUkraine" => Charset::Windows(web::X_MAC_CYRILLIC),
-            "TIS-620" | "KOI8-R" | "KOI8-U" => Charset::Windows(labelled()?),
+            "macRoman" => Charset::Windows(web::MACINTOSH, MAC_ROMAN),
+            "macCyrillic" => Charset::Windows(web::X_MAC_CYRILLIC, MAC_CYRILLIC),
+            "macUkraine" => Charset::Windows(web::X_MAC_CYRILLIC, &MAC_CYRILLIC[..1]),
+            "KOI8-R" => Charset::Windows(web::KOI8_R, &[]),
+            "KOI8-U" => Charset::Windows(web::KOI8_U, KOI8_U),
+            "TIS-620" => Charset::Iso(web::WINDOWS_874),
             "Windows-1258" => return None,
             _ if encoding.min_length() > 1 => Charset::Unicode(encoding),
             _ if encoding.form() != Form::Byte => return None,
             _ if name.starts_with("ISO-8859-") => Charset::Iso(labelled()?),
-            _ if name.starts_with("Windows-") => Charset::Windows(labelled()?),
+            _ if name.starts_with("Windows-") => Charset::Windows(labelled()?, &[]),
             _ => Charset::Dos(name.strip_prefix("IBM").or(name.strip_prefix("CP"))?.parse().ok()?),
         })
     }
@@ -96,8 +106,11 @@ impl Charset {
                 Some(byte.into())
             }
             (Charset::Ascii | Charset::Latin1, _) => None,
-            (Charset::Dos(page), _) => DECODING_TABLE_CP_MAP.get(&page)?.decode_char_checked(bytes[0]),
-            (Charset::Windows(table), _) => web_decode(table, bytes).filter(|character| !character.is_control()),
+            (Charset::Dos(page), _) => DECODING_TABLE_CP_MAP.get(&page)?.decode_char_checked(bytes[0]).filter(|it| !it.is_control()),
+            (Charset::Windows(table, corrections), _) => match corrections.iter().find(|known| known.0 == bytes[0]) {
+                Some(&(_, character)) => character,
+                None => web_decode(table, bytes).filter(|character| !character.is_control()),
+            },
             (Charset::Iso(table) | Charset::Web(table), _) => web_decode(table, bytes),
             (Charset::Jis(table), _) => {
                 let found = web_decode(table, bytes).filter(|_| !is_vendors_addition(table, bytes))?;
@@ -112,10 +125,19 @@ impl Charset {
         match (self, character) {
             (Charset::Unicode(encoding), _) => encoding.encode(character.into()),
             (_, ..='\x7f') | (Charset::Latin1, ..='\u{ff}') | (Charset::Iso(_), ..='\u{9f}') => one(character as u8),
-            (Charset::Ascii | Charset::Latin1, _) | (Charset::Windows(_), ..='\u{9f}') => None,
+            (Charset::Ascii | Charset::Latin1, _) | (Charset::Windows(..) | Charset::Dos(_), ..='\u{9f}') => None,
             (Charset::Dos(page), _) => one(*ENCODING_TABLE_CP_MAP.get(&page)?.get(&character)?),
             (Charset::Iso(table), _) => web_encode(table, character).filter(|bytes| bytes[0] >= 0xa0),
-            (Charset::Windows(table) | Charset::Web(table), _) => web_encode(table, character),
+            (Charset::Windows(table, corrections), _) => match corrections.iter().find(|it| it.1 == Some(character)) {
+                Some(&(byte, _)) => one(byte),
+                None => web_encode(table, character).filter(|bytes| self.decode(bytes) == Some(character)),
+            },
+            (Charset::Web(table), '\u{e000}'..='\u{e757}') if table == encoding_rs::SHIFT_JIS => {
+                // The web reads the rows of users' own characters, but does not write them.
+                let (row, cell) = ((character as u32 - 0xe000) / 188, (character as u32 - 0xe000) % 188);
+                Some([0xf0 + row as u8, (cell + if cell < 0x3f { 0x40 } else { 0x41 }) as u8][..].into())
+            }
+            (Charset::Web(table), _) => web_encode(table, character),
             (Charset::Jis(_), _) if JIS_FOR_MICROSOFT[1..].iter().any(|pair| pair.1 == character) => None,
             (Charset::Jis(table), _) => {
                 let theirs = JIS_FOR_MICROSOFT.iter().find(|pair| pair.0 == character).map_or(character, |pair| pair.1);

@@ -1,5 +1,6 @@
 //! Changing the case of letters.
 
+use unicode_normalization::UnicodeNormalization;
 use vernacular_vm::CodeRange;
 
 use super::{apply, refuse_dummy, unicode};
@@ -76,6 +77,10 @@ fn push_title(character: char, out: &mut String) {
     out.extend(char::from_u32(single));
 }
 
+fn is_title_case(character: char) -> bool {
+    !character.is_uppercase() && !character.to_lowercase().eq([character])
+}
+
 fn push_mapped(character: char, case: Case, rules: Rules, is_first: bool, out: &mut String) {
     let raises = match case {
         Case::Upper => true,
@@ -87,10 +92,11 @@ fn push_mapped(character: char, case: Case, rules: Rules, is_first: bool, out: &
         ('i', Rules::Turkic, true) => out.push('İ'),
         ('I', Rules::Turkic, false) => out.push('ı'),
         ('İ', Rules::Turkic, false) => out.push('i'),
-        ('ǅ', ..) if case == Case::Swapped => out.push_str("dŽ"),
-        ('ǈ', ..) if case == Case::Swapped => out.push_str("lJ"),
-        ('ǋ', ..) if case == Case::Swapped => out.push_str("nJ"),
-        ('ǲ', ..) if case == Case::Swapped => out.push_str("dZ"),
+        // A title-case letter is a capital and a small letter in one, and each is swapped.
+        (.., false) if case == Case::Swapped && is_title_case(character) => {
+            let mut parts = character.to_uppercase().nfkc();
+            out.extend(parts.next().into_iter().flat_map(char::to_lowercase).chain(parts));
+        }
         (.., true) if case == Case::Capital => push_title(character, out),
         (.., true) => out.extend(character.to_uppercase()),
         _ if case == Case::Folded => unicode::push_folded(character, out),

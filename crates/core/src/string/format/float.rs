@@ -16,12 +16,37 @@ fn zeros_beyond_any_float(precision: usize) -> String {
     "0".repeat(precision.saturating_sub(MOST_DIGITS))
 }
 
+/// Ruby takes a float that is within rounding error of a tie to be the tie, and rounds it to even: 2.675 gives 2.68,
+/// although the float is a little less. This is the float to print so. `kept` counts digits, given the power of ten.
+fn settle_tie(size: f64, kept: impl Fn(i32) -> i64) -> f64 {
+    /// With more digits than this, Ruby rounds the exact value.
+    const MOST_FORGIVEN_DIGITS: i64 = 14;
+    if !size.is_normal() {
+        return size;
+    }
+    let exponent = size.log10().floor() as i32;
+    let (count, scale) = (kept(exponent), 10_f64.powi(exponent.abs()));
+    let leading = if exponent > 0 { size / scale } else { size * scale };
+    if !(1..=MOST_FORGIVEN_DIGITS).contains(&count) || !(1.0..10.0).contains(&leading) {
+        return size;
+    }
+    let next_digit = |(digits, rest): (u64, f64), _| (digits * 10 + (rest * 10.0) as u64, (rest * 10.0).fract());
+    let (digits, rest) = (1..count).fold((leading as u64, leading.fract()), next_digit);
+    let error = (2.0 * leading + 7.0) * f64::EPSILON * 10_f64.powi(count as i32 - 1);
+    if (rest - 0.5).abs() > error {
+        return size;
+    }
+    format!("{}e{}", digits + digits % 2, i64::from(exponent) + 1 - count).parse().ok().filter(|it: &f64| it.is_finite()).unwrap_or(size)
+}
+
 fn fixed(size: f64, precision: usize) -> String {
+    let size = settle_tie(size, |exponent| i64::from(exponent) + 1 + precision as i64);
     format!("{size:.*}", precision.min(MOST_DIGITS)) + &zeros_beyond_any_float(precision)
 }
 
 /// The digits and the power of ten.
 fn scientific(size: f64, precision: usize) -> (String, i64) {
+    let size = settle_tie(size, |_| precision as i64 + 1);
     let text = format!("{size:.*e}", precision.min(MOST_DIGITS));
     let (digits, exponent) = text.split_once('e').unwrap_or_default();
     (digits.to_owned() + &zeros_beyond_any_float(precision), exponent.parse().unwrap_or(0))
