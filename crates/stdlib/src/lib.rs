@@ -3,6 +3,7 @@
 
 mod date;
 mod digest;
+mod stringio;
 
 use vernacular_core::prelude::*;
 

@@ -106,7 +106,9 @@ impl Charset {
                 Some(byte.into())
             }
             (Charset::Ascii | Charset::Latin1, _) => None,
-            (Charset::Dos(page), _) => DECODING_TABLE_CP_MAP.get(&page)?.decode_char_checked(bytes[0]).filter(|it| !it.is_control()),
+            (Charset::Dos(page), _) => {
+                DECODING_TABLE_CP_MAP.get(&page)?.decode_char_checked(bytes[0]).filter(|it| !it.is_control())
+            }
             (Charset::Windows(table, corrections), _) => match corrections.iter().find(|known| known.0 == bytes[0]) {
                 Some(&(_, character)) => character,
                 None => web_decode(table, bytes).filter(|character| !character.is_control()),

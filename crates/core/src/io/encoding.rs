@@ -18,6 +18,12 @@ const MARKS: [(&[u8], &str); 5] = [
     (b"\0\0\xFE\xFF", "UTF-32BE"),
 ];
 
+/// The encoding that a leading byte order mark stands for, and the mark's length.
+pub fn marked_encoding(bytes: &[u8]) -> Option<(Encoding, usize)> {
+    let (mark, name) = MARKS.iter().find(|(mark, _)| bytes.starts_with(mark))?;
+    Some((Encoding::named(name.as_bytes())?, mark.len()))
+}
+
 pub(super) fn to_encoding(vm: &Vm, value: Value) -> Result<Encoding> {
     Ok(vm.convert::<ToEncoding>(value)?.0)
 }
@@ -237,11 +243,9 @@ pub(super) fn apply_mark(vm: &Vm, io: Io) -> Result<Option<Encoding>> {
     }
     let may_grow = |seen: &[u8]| MARKS.iter().any(|(mark, _)| mark.len() > seen.len() && mark.starts_with(seen));
     while may_grow(io.input.pending()) && io.fill(vm, CHUNK)? {}
-    let Some((mark, name)) = MARKS.iter().find(|(mark, _)| io.input.pending().starts_with(mark)) else {
-        return Ok(None);
-    };
-    let encoding = Encoding::named(name.as_bytes());
-    io.edit().input.consume(mark.len());
+    let Some((encoding, length)) = marked_encoding(io.input.pending()) else { return Ok(None) };
+    let encoding = Some(encoding);
+    io.edit().input.consume(length);
     io.edit().encodings = Encodings::new(vm, encoding, io.encodings.internal.map_or(Internal::None, Internal::Named));
     Ok(encoding)
 }

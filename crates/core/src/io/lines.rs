@@ -1,6 +1,5 @@
 //! Reading lines.
 
-use memchr::memmem;
 use vernacular_vm::encoding::Measure;
 
 use super::{
@@ -10,7 +9,7 @@ use super::{
     read::{end_of_file, more_text, read_all, take_text, text},
     set_last_line, split_keywords, to_i32,
 };
-use crate::prelude::*;
+use crate::{prelude::*, string::lines::find_ending};
 
 /// How far past its limit a line goes to finish a character.
 const MOST_EXTRA_BYTES: usize = 16;
@@ -74,19 +73,6 @@ fn encoded(vm: &Vm, separator: Str, encoding: Encoding) -> Result<Str> {
     }
 }
 
-/// Where the first separator starts that is not in the middle of a character.
-fn find(bytes: &[u8], mut from: usize, separator: &[u8], encoding: Encoding) -> Option<usize> {
-    loop {
-        let rest = bytes.get(from..)?;
-        let at =
-            from + if let [byte] = *separator { memchr::memchr(byte, rest)? } else { memmem::find(rest, separator)? };
-        if separator == b"\n" || encoding.char_start(bytes, at) == at {
-            return Some(at);
-        }
-        from = at + 1;
-    }
-}
-
 /// The length of a line that has reached its limit, with the rest of its last character.
 fn finish_character(vm: &Vm, io: Io, limit: usize, encoding: Encoding) -> Result<usize> {
     for length in limit..limit + MOST_EXTRA_BYTES {
@@ -129,7 +115,7 @@ pub(super) fn next_line(vm: &Vm, io: Io, format: LineFormat) -> Result<Option<St
         let pending = text(io).pending();
         let window = &pending[..pending.len().min(limit)];
         if let Some(separator) = separator {
-            if let Some(at) = find(window, searched, separator.bytes(), encoding) {
+            if let Some(at) = find_ending(window, searched, separator.bytes(), encoding) {
                 let has_return = separator.bytes() == b"\n" && window[..at].ends_with(b"\r");
                 break (at + separator.len(), separator.len() + usize::from(has_return), true);
             }

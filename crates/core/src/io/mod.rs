@@ -16,7 +16,9 @@ mod wait;
 mod whole;
 pub mod write;
 
+pub use encoding::marked_encoding;
 pub use lines::LineFormat;
+pub use open::Opening;
 pub use stream::{Io, Mode, Stream, Streaming, ToIo, flush_all, from_fd, try_io};
 use vernacular_vm::{Allocator, Global, Name};
 
@@ -194,7 +196,7 @@ pub(crate) fn split_keywords<'a>(args: Args<'a>) -> (&'a [Value], Keywords) {
 }
 
 /// What a method returns when it is given no block.
-fn enumerator(vm: &Vm, receiver: impl Into<Value>, method: impl Name, args: Args) -> Result {
+pub fn enumerator(vm: &Vm, receiver: impl Into<Value>, method: impl Name, args: Args) -> Result {
     enumerator_for(vm, receiver.into(), method.symbol(vm), args, Size::Given(Value::NIL))
 }
 

@@ -18,13 +18,17 @@ const FIFO_RETRY: Duration = Duration::from_millis(5);
 
 /// How a stream is to be opened.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Opening {
+pub struct Opening {
+    /// The flags of `open(2)`.
     pub flags: i32,
+    /// What it is for.
     pub mode: Mode,
-    is_mode_given: bool,
+    /// The mode is not merely the default.
+    pub is_mode_given: bool,
     permissions: Option<u32>,
     encodings: Option<Encodings>,
-    expects_mark: bool,
+    /// A byte order mark may settle the encoding.
+    pub expects_mark: bool,
     conversion: Conversion,
 }
 
@@ -131,6 +135,11 @@ impl Opening {
     pub(super) fn or_flags(self, flags: i32) -> Opening {
         let mode = Mode { binary: self.mode.binary, text: self.mode.text, ..mode_of(flags) };
         if self.is_mode_given { self } else { Opening { flags: self.flags | flags, mode, ..self } }
+    }
+
+    /// The external encoding, if the mode or the keywords say what it is.
+    pub fn named_encoding(&self) -> Option<Encoding> {
+        self.encodings.and_then(|named| named.external).or(self.mode.binary.then_some(Encoding::BINARY))
     }
 
     fn encodings(&self, vm: &Vm) -> Encodings {

@@ -1,6 +1,9 @@
 //! Joining and repeating strings.
 
-use vernacular_vm::{CodeRange, encoding::{CharBytes, Form}};
+use vernacular_vm::{
+    CodeRange,
+    encoding::{CharBytes, Form},
+};
 
 use super::check_size;
 use crate::{encoding::check_compatible, prelude::*};

@@ -5,7 +5,10 @@ use std::ops;
 use num_bigint::Sign;
 
 use super::index::replace_range;
-use crate::{prelude::*, range::span::{out_of_range, within}};
+use crate::{
+    prelude::*,
+    range::span::{out_of_range, within},
+};
 
 /// The last 64 bits of an Integer, in two's complement.
 #[inline]

@@ -111,7 +111,8 @@ fn chomped(vm: &Vm, this: Str, separator: Option<Value>) -> Kept {
 }
 
 fn chopped(_: &Vm, this: Str) -> Kept {
-    Ok(0..lines::before_newline(this.bytes(), this.encoding()).unwrap_or_else(|| this.char_start(this.len().saturating_sub(1))))
+    Ok(0..lines::before_newline(this.bytes(), this.encoding())
+        .unwrap_or_else(|| this.char_start(this.len().saturating_sub(1))))
 }
 
 fn after_prefix(vm: &Vm, this: Str, prefix: Value) -> Kept {

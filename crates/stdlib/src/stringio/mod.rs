@@ -86,18 +86,24 @@ fn define(vm: &Vm) -> Result<()> {
     vm.include(class, vm.classes.enumerable)
 }
 
-fn invalid_argument(vm: &Vm, detail: Option<&str>) -> Raised {
-    errno::raise(vm, libc::EINVAL, detail)
+fn invalid_argument(vm: &Vm, detail: &str) -> Raised {
+    errno::raise(vm, libc::EINVAL, detail.as_bytes())
 }
 
 #[method(StringIO, "initialize", private)]
-fn initialize(vm: &Vm, this: StringIo, text: Option<Value>, mode: Option<Value>, keywords: Keywords) -> Result<StringIo> {
+fn initialize(
+    vm: &Vm,
+    this: StringIo,
+    text: Option<Value>,
+    mode: Option<Value>,
+    keywords: Keywords,
+) -> Result<StringIo> {
     let opening = Opening::parse(vm, mode, None, keywords)?;
     let given = text.and_then(Value::non_nil).map(|text| vm.to_str(text)).transpose()?;
     let string = given.unwrap_or_else(|| vm.string_in("", encoding::default_external(vm)));
     let (is_frozen, is_mode_given) = (string.value().is_frozen(), opening.is_mode_given);
     if is_frozen && opening.mode.write {
-        return Err(errno::raise(vm, libc::EACCES, None));
+        return Err(errno::raise(vm, libc::EACCES, b""));
     } else if opening.flags & libc::O_TRUNC != 0 {
         vm.check_frozen(string)?;
         string.narrow(0..0);
@@ -215,7 +221,7 @@ fn position(vm: &Vm, this: StringIo) -> Result<usize> {
 
 fn move_to(vm: &Vm, tape: Gc<Tape>, position: Option<i64>) -> Result<()> {
     let position = position.and_then(|position| usize::try_from(position).ok());
-    tape.edit().position = position.ok_or_else(|| invalid_argument(vm, None))?;
+    tape.edit().position = position.ok_or_else(|| invalid_argument(vm, ""))?;
     Ok(())
 }
 
@@ -234,7 +240,7 @@ fn seek(vm: &Vm, this: StringIo, ToInt(amount): ToInt, whence: Option<Value>) ->
         0 => 0,
         1 => tape.position,
         2 => tape.string.len(),
-        _ => return Err(invalid_argument(vm, Some("Invalid whence"))),
+        _ => return Err(invalid_argument(vm, "Invalid whence")),
     };
     move_to(vm, tape, amount.checked_add(base as i64)).map(|()| 0)
 }
@@ -264,9 +270,17 @@ fn external_encoding(vm: &Vm, this: StringIo) -> Result<Option<Value>> {
 }
 
 #[method(StringIO, "set_encoding")]
-fn set_encoding(vm: &Vm, this: StringIo, external: Value, _internal: Option<Value>, _: Option<Value>) -> Result<StringIo> {
+fn set_encoding(
+    vm: &Vm,
+    this: StringIo,
+    external: Value,
+    _internal: Option<Value>,
+    _: Option<Value>,
+) -> Result<StringIo> {
     let ToEncoding(encoding) = match vm.try_str(external)? {
-        Some(names) => vm.convert(names.slice(vm, 0..memchr::memchr(b':', names.bytes()).unwrap_or(names.len())).value())?,
+        Some(names) => {
+            vm.convert(names.slice(vm, 0..memchr::memchr(b':', names.bytes()).unwrap_or(names.len())).value())?
+        }
         None if external.is_nil() => ToEncoding(encoding::default_external(vm)),
         None => vm.convert(external)?,
     };
@@ -282,7 +296,9 @@ fn set_encoding(vm: &Vm, this: StringIo, external: Value, _internal: Option<Valu
 fn set_encoding_by_bom(vm: &Vm, this: StringIo) -> Result<Option<Value>> {
     vm.check_frozen(this)?;
     let tape = this.tape(vm)?;
-    let Some((encoding, length)) = marked_encoding(tape.string.bytes()).filter(|_| tape.may_read) else { return Ok(None) };
+    let Some((encoding, length)) = marked_encoding(tape.string.bytes()).filter(|_| tape.may_read) else {
+        return Ok(None);
+    };
     (tape.edit().encoding, tape.edit().position) = (Some(encoding), length);
     Ok(Some(encoding::to_value(vm, encoding)))
 }

@@ -109,8 +109,9 @@ fn pread(vm: &Vm, this: StringIo, ToInt(length): ToInt, offset: Value, buffer: O
         _ => {}
     }
     let offset = vm.to_i64(offset)?;
-    let refuse = |_| invalid_argument(vm, Some(&format!("pread: Invalid offset argument: {offset}")));
-    let (offset, tape, buffer) = (usize::try_from(offset).map_err(refuse)?, this.for_reading(vm)?, output_buffer(vm, buffer)?);
+    let refuse = |_| invalid_argument(vm, &format!("pread: Invalid offset argument: {offset}"));
+    let (offset, tape, buffer) =
+        (usize::try_from(offset).map_err(refuse)?, this.for_reading(vm)?, output_buffer(vm, buffer)?);
     let rest = tape.string.bytes().get(offset..).filter(|rest| !rest.is_empty()).ok_or_else(|| end_of_file(vm))?;
     Ok(deliver(vm, &rest[..rest.len().min(length as usize)], buffer).value())
 }
@@ -132,7 +133,11 @@ fn next_line(vm: &Vm, this: StringIo, format: LineFormat) -> Result<Option<Str>>
         return Ok((format.limit == Some(0)).then(|| vm.string_in("", encoding)));
     }
     let (kept, length) = format.separator.map_or((rest.len(), rest.len()), |separator| {
-        let line = first_line(rest, encoding, &ascii_in(separator.bytes(), if separator.is_ascii() { encoding } else { Encoding::BINARY }));
+        let line = first_line(
+            rest,
+            encoding,
+            &ascii_in(separator.bytes(), if separator.is_ascii() { encoding } else { Encoding::BINARY }),
+        );
         (if format.chomp { line.chomped } else { line.next }, line.next)
     });
     tape.edit().lineno = tape.lineno.wrapping_add(1);

@@ -10,7 +10,11 @@ use vernacular_core::{
 use super::{StringIo, Tape, invalid_argument};
 
 fn check_modifiable(vm: &Vm, tape: Gc<Tape>) -> Result<()> {
-    if tape.string.value().is_frozen() { Err(vm.io_error("not modifiable string")) } else { vm.check_frozen(tape.string) }
+    if tape.string.value().is_frozen() {
+        Err(vm.io_error("not modifiable string"))
+    } else {
+        vm.check_frozen(tape.string)
+    }
 }
 
 /// Fills the string out with zeros, if it is shorter than `length`.
@@ -84,7 +88,7 @@ fn append(vm: &Vm, this: Value, value: Value) -> Result {
 #[method(StringIO, "truncate")]
 fn truncate(vm: &Vm, this: StringIo, length: Value) -> Result<i32> {
     let tape = this.for_writing(vm)?;
-    let length = usize::try_from(vm.to_i64(length)?).map_err(|_| invalid_argument(vm, Some("negative length")))?;
+    let length = usize::try_from(vm.to_i64(length)?).map_err(|_| invalid_argument(vm, "negative length"))?;
     vm.check_frozen(tape.string)?;
     extend(vm, tape.string, length)?;
     tape.string.narrow(0..length);

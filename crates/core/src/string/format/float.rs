@@ -36,7 +36,11 @@ fn settle_tie(size: f64, kept: impl Fn(i32) -> i64) -> f64 {
     if (rest - 0.5).abs() > error {
         return size;
     }
-    format!("{}e{}", digits + digits % 2, i64::from(exponent) + 1 - count).parse().ok().filter(|it: &f64| it.is_finite()).unwrap_or(size)
+    format!("{}e{}", digits + digits % 2, i64::from(exponent) + 1 - count)
+        .parse()
+        .ok()
+        .filter(|it: &f64| it.is_finite())
+        .unwrap_or(size)
 }
 
 fn fixed(size: f64, precision: usize) -> String {

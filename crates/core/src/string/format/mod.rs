@@ -159,7 +159,11 @@ impl Formatter<'_> {
         let conversion = loop {
             let Some(byte) = self.peek() else {
                 let is_bare = self.offset == start;
-                return self.fail(if is_bare { "incomplete format specifier; use %% (double %) instead" } else { "malformed format string" });
+                return self.fail(if is_bare {
+                    "incomplete format specifier; use %% (double %) instead"
+                } else {
+                    "malformed format string"
+                });
             };
             match byte {
                 b' ' | b'#' | b'+' | b'-' | b'0' => {
