@@ -31,10 +31,10 @@ fn table(part: &str, out: &Path) -> Outcome<String> {
         let program = compile(&fs::read(&file)?, &options).map_err(|error| error.to_string())?;
         let image = out.join(format!("{part}-{}.bin", name.replace('/', "-")));
         fs::write(&image, program.encode())?;
-        rows.push(format!("({name:?}, include_bytes!({image:?})),\n"));
+        rows.push((name.clone(), format!("({name:?}, include_bytes!({image:?})),\n")));
     }
     rows.sort();
-    Ok(format!("&[\n{}]", rows.concat()))
+    Ok(format!("&[\n{}]", rows.into_iter().map(|(_, row)| row).collect::<String>()))
 }
 
 fn main() {

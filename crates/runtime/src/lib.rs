@@ -1,6 +1,13 @@
 //! A complete VM: the core library and the bundled ones, in Rust and in Ruby.
 
+mod command_line;
+mod launch;
+
+pub use command_line::{CommandLine, Script, UsageError};
+pub use launch::{Embedder, PlainLoader, run};
 use vernacular_bytecode::Image;
+use vernacular_core::loading::{Bundled, program};
+pub use vernacular_core::loading::{LoadFailure, Loader};
 use vernacular_stdlib as _;
 use vernacular_vm::{Result, Vm};
 
@@ -13,11 +20,13 @@ pub static LIBRARIES: Images = include!(concat!(env!("OUT_DIR"), "/lib.rs"));
 
 /// Defines the core library. Call it inside [`Vm::enter`].
 pub fn boot(vm: &Vm) -> Result<()> {
+    vm.provide(Bundled(LIBRARIES));
     vm.install(|module| module.starts_with("vernacular_core") || module == "vernacular_stdlib")?;
     for &(name, bytes) in CORE {
         let image = Image::open(bytes).map_err(|invalid| vm.runtime_error(invalid.to_string()))?;
         vm.run_file(vm.new_source(image, vm.string(format!("<internal:{name}>")), None, true))?;
     }
+    program::define_toplevel_binding(vm)?;
     vm.finish_booting();
     Ok(())
 }

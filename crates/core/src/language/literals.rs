@@ -38,12 +38,12 @@ fn symbol_literal(vm: &Vm, text: Str) -> Result<Symbol> {
 
 /// `encoding` is the name of the one that a letter after the literal asks for.
 #[primitive]
-fn regexp_literal(vm: &Vm, source: Str, options: Value, encoding: Value) -> Result {
+fn regexp_literal(vm: &Vm, source: Str, ToInt(options): ToInt, encoding: Value) -> Result {
     let source = source.copy(vm);
     if let Some(encoding) = encoding.as_string().and_then(|name| Encoding::named(name.bytes())) {
         source.set_encoding(encoding);
     }
-    let regexp = vm.call(vm.classes.regexp, "new", &[source.value(), options])?;
+    let regexp = crate::regexp::new(vm, source, options as u32)?.value();
     vm.freeze(regexp);
     Ok(regexp)
 }

@@ -67,6 +67,5 @@ fn no_matching_pattern(vm: &Vm, value: Value, reason: Value) -> Result {
 /// `$1`, or a named capture's variable.
 #[primitive("numbered_reference", "named_reference")]
 fn reference(vm: &Vm, group: Value) -> Result {
-    let last_match = vm.caller_env().and_then(|env| env.specials()).and_then(|specials| specials.last_match.non_nil());
-    last_match.map_or(Ok(Value::NIL), |found| vm.call(found, "[]", &[group]))
+    crate::regexp::last_match::group(vm, group).map(Value::from)
 }

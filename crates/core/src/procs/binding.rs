@@ -83,7 +83,7 @@ fn env_of(vm: &Vm, closure: &vernacular_vm::Closure) -> Result<CapturedEnv> {
 }
 
 /// A top level with no locals.
-pub(super) fn empty_env(vm: &Vm) -> Result<CapturedEnv> {
+pub fn empty_env(vm: &Vm) -> Result<CapturedEnv> {
     let source = load(vm, &declaration(vm, FunctionKind::File, None), vm.string("(binding)"))?;
     env_of(vm, &vm.file_closure(source, None))
 }

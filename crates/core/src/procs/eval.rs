@@ -1,7 +1,7 @@
 //! Running a string, or a block, in another context.
 
-use vernacular_bytecode::{FunctionKind, Image, Program};
-use vernacular_compiler::{ErrorClass, EvalContext, Options, compile};
+use vernacular_bytecode::{FunctionKind, Header, Image, Program};
+use vernacular_compiler::{ErrorClass, EvalContext, Options, SyntaxError, compile};
 use vernacular_vm::{CapturedEnv, Definee, Source};
 
 use super::{Binding, BindingData};
@@ -12,16 +12,25 @@ pub(super) fn load(vm: &Vm, program: &Program, path: Str) -> Result<Source> {
     Ok(vm.new_source(image, path, None, false))
 }
 
-/// Compiles a string and gives its warnings, or raises its `SyntaxError`.
-pub fn compile_source(vm: &Vm, text: &[u8], path: Str, options: &Options) -> Result<Source> {
-    let program = compile(text, options).map_err(|error| match error.class {
+/// Raises the exception for a source that cannot be compiled.
+pub fn syntax_error(vm: &Vm, error: SyntaxError, path: Str) -> Raised {
+    match error.class {
         ErrorClass::Syntax => vm.error_with(vm.classes.syntax_error, error.message, &[("@path", path.value())]),
         ErrorClass::Argument => vm.argument_error(error.message),
         ErrorClass::Load => vm.error(vm.classes.load_error, error.message),
-    })?;
-    for warning in program.header.warnings.iter().filter(|warning| !warning.verbose || vm.is_verbose()) {
-        vm.warn_at(path, warning.line, &warning.message)?;
     }
+}
+
+/// Gives the parser's warnings about a source.
+pub fn give_warnings(vm: &Vm, header: &Header, path: Str) -> Result<()> {
+    let mut due = header.warnings.iter().filter(|warning| !warning.verbose || vm.is_verbose());
+    due.try_for_each(|warning| vm.warn_at(path, warning.line, &warning.message))
+}
+
+/// Compiles a string and gives its warnings, or raises its `SyntaxError`.
+pub fn compile_source(vm: &Vm, text: &[u8], path: Str, options: &Options) -> Result<Source> {
+    let program = compile(text, options).map_err(|error| syntax_error(vm, error, path))?;
+    give_warnings(vm, &program.header, path)?;
     load(vm, &program, path)
 }
 

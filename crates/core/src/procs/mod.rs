@@ -7,8 +7,8 @@ mod method;
 mod proc;
 mod signature;
 
-pub use binding::{Binding, BindingData, new_binding};
-pub use eval::{compile_source, eval_in};
+pub use binding::{Binding, BindingData, empty_env, new_binding};
+pub use eval::{compile_source, eval_in, give_warnings, syntax_error};
 pub use method::MethodObject;
 pub use proc::expect_block;
 pub use signature::location_pair;

@@ -20,19 +20,10 @@ fn range_bytes(vm: &Vm, this: Str, range: Range) -> Result<Option<ops::Range<usi
     Ok(part.and_then(|part| char_range(this, part.start as i64, part.length as i64)))
 }
 
-fn locate_group(vm: &Vm, this: Str, regexp: Value, group: Option<Value>) -> Result<Option<ops::Range<usize>>> {
-    let (found, group) = (vm.call(regexp, "match", &[this.value()])?, group.unwrap_or(Value::fixnum(0)));
-    if found.is_nil() || vm.call(found, "[]", &[group])?.is_nil() {
-        return Ok(None);
-    }
-    let ends: Array = vm.convert(vm.call(found, "byteoffset", &[group])?)?;
-    Ok(Some(vm.to_i64(ends.at(0))? as usize..vm.to_i64(ends.at(1))? as usize))
-}
-
 /// The bytes that the arguments of `[]` select.
 fn locate(vm: &Vm, this: Str, index: Value, extra: Option<Value>) -> Result<Option<ops::Range<usize>>> {
-    if !index.is_immediate() && vm.is_a(index, vm.classes.regexp) {
-        return locate_group(vm, this, index, extra);
+    if let Some(regexp) = index.downcast() {
+        return crate::regexp::matching::locate_group(vm, this, regexp, extra);
     }
     if let Some(count) = extra {
         Ok(char_range(this, vm.to_i64(index)?, vm.to_i64(count)?))
@@ -93,8 +84,8 @@ fn replace_chars(vm: &Vm, this: Str, index: i64, count: i64, new: Value) -> Resu
 #[method(String, "[]=")]
 fn set_element(vm: &Vm, this: Str, index: Value, second: Value, third: Option<Value>) -> Result {
     let (extra, new) = third.map_or((None, second), |new| (Some(second), new));
-    let range = if !index.is_immediate() && vm.is_a(index, vm.classes.regexp) {
-        locate_group(vm, this, index, extra)?.ok_or_else(|| vm.index_error("regexp not matched"))?
+    let range = if let Some(regexp) = index.downcast() {
+        crate::regexp::matching::group_to_replace(vm, this, regexp, extra)?
     } else if let (Some(range), None) = (index.as_range(), extra) {
         range_bytes(vm, this, range)?.ok_or_else(|| span::out_of_range(vm, index))?
     } else if index.as_string().is_some() && extra.is_none() {

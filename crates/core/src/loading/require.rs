@@ -1,0 +1,103 @@
+//! `require`, `require_relative` and `load`.
+
+use std::path::Path;
+
+use vernacular_compiler::Options;
+
+use super::{
+    as_path, bytes_of, compile,
+    features::{self, Features, Underway},
+    load_error, path_string,
+    search::{self, is_extension, path_argument, stem},
+};
+use crate::{
+    concurrency::{current_thread, mutex},
+    prelude::*,
+};
+
+const NOT_FOUND: &str = "cannot load such file";
+
+fn require_feature(vm: &Vm, name: Str) -> Result<bool> {
+    let folders = search::folders(vm)?;
+    let (mut has_ruby, mut has_other) = (false, false);
+    for feature in features::current(vm).matching(vm, name.bytes(), &|| folders.clone()) {
+        let settles = feature.ends_with(b".rb")
+            || stem(name.bytes()) != name.bytes()
+            || !feature.contains(&b'/') && is_extension(feature);
+        *(if settles { &mut has_ruby } else { &mut has_other }) = true;
+    }
+    if has_ruby {
+        return Ok(false);
+    }
+    match search::find_feature(vm, name.bytes(), &folders) {
+        Some(path) if !is_extension(bytes_of(&path)) => require_file(vm, &path),
+        _ if has_other => Ok(false),
+        Some(path) => {
+            let advice = "is a C extension, which only CRuby can load: run the program with `vernacular exec`";
+            Err(load_error(vm, &format!("{} {advice}", path.display()), name))
+        }
+        None => Err(load_error(vm, NOT_FOUND, name)),
+    }
+}
+
+fn require_file(vm: &Vm, path: &Path) -> Result<bool> {
+    let state = vm.state::<Features>();
+    while let Some((owner, lock)) =
+        state.underway.iter().find(|file| file.path == path).map(|file| (file.thread, file.lock))
+    {
+        if owner == current_thread(vm) {
+            if vm.is_verbose() {
+                vm.warn(format!("loading in progress, circular require considered harmful - {}", path.display()))?;
+            }
+            return Ok(false);
+        }
+        mutex::acquire(vm, lock)?;
+        mutex::unlock(vm, lock)?;
+    }
+    if features::current(vm).has_file(path) {
+        return Ok(false);
+    }
+    let lock = mutex::new(vm, vm.builtin_module("Thread::Mutex"));
+    mutex::acquire(vm, lock)?;
+    state.edit().underway.push(Underway { path: path.into(), thread: current_thread(vm), lock });
+    let result = compile(vm, path, None, Options::default()).and_then(|source| {
+        vm.run_file(source)?;
+        features::provide(vm, path, as_path(source.real_path.unwrap_or(source.path).bytes()))
+    });
+    state.edit().underway.retain(|file| file.path != path);
+    vm.ensure(result, || mutex::unlock(vm, lock).map(drop)).map(|()| true)
+}
+
+#[method(Kernel, "require", module_function)]
+fn require(vm: &Vm, _: Value, name: Value) -> Result<bool> {
+    require_feature(vm, path_argument(vm, name)?)
+}
+
+#[method(Kernel, "require_relative", module_function)]
+fn require_relative(vm: &Vm, _: Value, name: Value) -> Result<bool> {
+    let source = vm.caller_location().map(|at| at.caller.source);
+    let is_file = |path: &Str| !path.bytes().starts_with(b"(eval") && path.bytes() != b"-e";
+    let base = source.and_then(|source| source.real_path.or(Some(source.path).filter(is_file)));
+    let base = base.ok_or_else(|| vm.error(vm.classes.load_error, "cannot infer basepath"))?;
+    let name = path_argument(vm, name)?;
+    let folder = as_path(base.bytes()).parent().unwrap_or(Path::new("/"));
+    require_feature(vm, path_string(vm, &search::expand(&folder.join(as_path(name.bytes())))))
+}
+
+#[method(Kernel, "load", module_function)]
+fn load(vm: &Vm, _: Value, name: Value, wrap: Option<Value>) -> Result<bool> {
+    let name = path_argument(vm, name)?;
+    let as_given = Some(as_path(name.bytes())).filter(|path| path.is_file());
+    let path = match search::find_in(name.bytes(), &search::folders(vm)?) {
+        Some(found) if !name.bytes().starts_with(b".") => found,
+        found => as_given.map(Into::into).or(found).ok_or_else(|| load_error(vm, NOT_FOUND, name))?,
+    };
+    let source = compile(vm, &path, None, Options::default())?;
+    let Some(wrap) = wrap.filter(|wrap| wrap.is_truthy()) else { return vm.run_file(source).map(|_| true) };
+    let wrapper = wrap.as_class().filter(|it| it.is_module()).unwrap_or_else(|| vm.new_module(vm.classes.module));
+    let this = vm.call(vm.main, "clone", &[])?;
+    vm.include(vm.singleton_class(this)?, wrapper)?;
+    let mut closure = vm.file_closure(source, Some(wrapper));
+    closure.this = this;
+    vm.call_closure(&closure, this, Args::default(), Block::NONE).map(|_| true)
+}

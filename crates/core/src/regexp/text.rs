@@ -1,0 +1,154 @@
+//! Regexps as text: `inspect`, `to_s`, `Regexp.escape` and `Regexp.union`.
+
+use super::{Regexp, matching::operand, option, parts, program::Program, try_convert};
+use crate::{
+    encoding,
+    prelude::*,
+    string::{ascii_in, unicode::is_printable},
+};
+
+fn letters(options: u32) -> impl Iterator<Item = u8> {
+    option::LETTERS.into_iter().filter(move |(_, bit)| options & bit != 0).map(|(letter, _)| letter)
+}
+
+/// A source as it would be written between slashes. Characters that `shown_in` lacks become escapes.
+fn between_slashes(source: &[u8], encoding: Encoding, shown_in: Encoding) -> Vec<u8> {
+    let (mut out, mut is_escaped) = (Vec::new(), false);
+    let ascii = |out: &mut Vec<u8>, text: &[u8]| out.extend(ascii_in(text, shown_in));
+    for character in encoding.chars(source) {
+        match encoding.decode(character).map(|(code, _)| code) {
+            Some(0x2f) if !is_escaped => ascii(&mut out, br"\/"),
+            Some(code @ ..0x80) if is_escaped || is_printable(code, encoding) || (9..=13).contains(&code) => {
+                ascii(&mut out, &[code as u8]);
+            }
+            Some(0x80..) if encoding == shown_in => out.extend(character),
+            Some(code @ 0x10000..) if encoding.is_unicode() => out.extend(format!(r"\u{{{code:X}}}").bytes()),
+            Some(code @ 0x80..) if encoding.is_unicode() => out.extend(format!(r"\u{code:04X}").bytes()),
+            Some(code @ 0x100..) => out.extend(format!(r"\x{{{code:X}}}").bytes()),
+            Some(code) => ascii(&mut out, format!(r"\x{code:02X}").as_bytes()),
+            None => character.iter().for_each(|byte| ascii(&mut out, format!(r"\x{byte:02X}").as_bytes())),
+        }
+        is_escaped = !is_escaped && encoding.ascii_at(character).is_some_and(|(byte, _)| byte == b'\\');
+    }
+    out
+}
+
+/// A pattern as a literal.
+pub(super) fn literal(vm: &Vm, source: Str, options: u32) -> Str {
+    let encoding = source.encoding();
+    let shown_in =
+        if encoding.is_ascii_compatible() && source.is_valid() { encoding } else { encoding::for_inspect(vm) };
+    let shown_in = if shown_in == Encoding::BINARY && !source.is_ascii() { Encoding::US_ASCII } else { shown_in };
+    let mut out = [b"/", &between_slashes(source.bytes(), encoding, shown_in)[..], b"/"].concat();
+    out.extend(letters(options).chain((options & option::NO_ENCODING != 0).then_some(b'n')));
+    vm.string_in(out, shown_in)
+}
+
+#[method(Regexp, "inspect")]
+fn inspect(vm: &Vm, this: Regexp) -> Str {
+    match &this.compiled {
+        Some((source, program)) => literal(vm, *source, program.options),
+        None => vm.string(vm.describe(this.value())),
+    }
+}
+
+/// Reads letters that turn options on and then off, and returns what follows them.
+fn read_options<'a>(mut text: &'a [u8], options: &mut u32) -> &'a [u8] {
+    let mut is_on = true;
+    while let [first, rest @ ..] = text {
+        match option::LETTERS.iter().find(|(letter, _)| letter == first) {
+            Some((_, bit)) => *options = if is_on { *options | bit } else { *options & !bit },
+            None if *first == b'-' && is_on => is_on = false,
+            None => break,
+        }
+        text = rest;
+    }
+    text
+}
+
+/// A source and its options, with options at its start, or a group around all of it, merged into them.
+fn unwrapped<'a>(vm: &Vm, source: &'a Str, original: u32) -> Result<(&'a [u8], u32)> {
+    let (mut text, mut options) = (source.bytes(), original);
+    while let Some(group) = text.strip_prefix(b"(?") {
+        match read_options(group, &mut options) {
+            [b')', rest @ ..] => text = rest,
+            [b':', inner @ .., b')'] => {
+                let alone = Program::cached(vm, vm.string_in(inner, source.encoding()), options);
+                let is_whole = vm.rescue(vm.classes.regexp_error, alone)?.is_ok();
+                return Ok(if is_whole { (inner, options) } else { (source.bytes(), original) });
+            }
+            _ => return Ok((source.bytes(), original)),
+        }
+    }
+    Ok((text, options))
+}
+
+#[method(Regexp, "to_s")]
+fn to_s(vm: &Vm, this: Regexp) -> Result<Str> {
+    let (source, program) = parts(vm, this)?;
+    let ((text, options), encoding) = (unwrapped(vm, source, program.options)?, source.encoding());
+    let off: Vec<u8> = letters(!options).collect();
+    let opening: [&[u8]; 5] =
+        [b"(?", &letters(options).collect::<Vec<_>>()[..], if off.is_empty() { b"" } else { b"-" }, &off, b":"];
+    let out = vm.string_in(ascii_in(&opening.concat(), encoding), encoding);
+    out.push_bytes(&between_slashes(text, encoding, encoding));
+    // The bracket must not end up in a comment.
+    let last_line = text.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    let ends_in_comment = options & option::EXTENDED != 0 && last_line.contains(&b'#') && {
+        let closed = vm.string_in([b"(?:", text, b")"].concat(), encoding);
+        vm.rescue(vm.classes.regexp_error, Program::cached(vm, closed, options))?.is_err()
+    };
+    out.push_bytes(&ascii_in(if ends_in_comment { b"\n)" } else { b")" }, encoding));
+    Ok(out)
+}
+
+/// `Regexp.escape(text)`
+pub fn quote(vm: &Vm, text: Str) -> Str {
+    let encoding = if text.is_ascii() { Encoding::US_ASCII } else { text.encoding() };
+    let mut out = Vec::with_capacity(text.len());
+    for character in text.chars() {
+        match encoding.ascii_at(character).map(|(byte, _)| byte) {
+            Some(byte @ b'\t'..=b'\r') => out.extend(ascii_in(&[b'\\', b"tnvfr"[usize::from(byte - b'\t')]], encoding)),
+            Some(byte) if br"[]{}()|-*.\?+^$# ".contains(&byte) => out.extend(ascii_in(&[b'\\', byte], encoding)),
+            _ => out.extend(character),
+        }
+    }
+    vm.string_in(out, encoding)
+}
+
+#[method(Regexp, "escape", "quote", singleton)]
+fn escape(vm: &Vm, _: Value, text: Value) -> Result<Str> {
+    Ok(quote(vm, operand(vm, text)?))
+}
+
+#[method(Regexp, "union", singleton)]
+fn union(vm: &Vm, this: Value, args: Args) -> Result<Regexp> {
+    let listed = if let [only] = *args { vm.try_array(only)? } else { None };
+    let patterns = listed.unwrap_or_else(|| vm.array(&args));
+    match *patterns.as_slice() {
+        [] => return super::new(vm, vm.string("(?!)"), 0),
+        [only] => return try_convert(vm, this, only)?.map_or_else(|| super::new(vm, escape(vm, this, only)?, 0), Ok),
+        _ => {}
+    }
+    let (mut source, mut fixed, mut has_ascii) = (Vec::new(), None::<Encoding>, false);
+    for (index, pattern) in patterns.iter().enumerate() {
+        let (text, is_fixed) = match try_convert(vm, this, pattern)? {
+            Some(regexp) => (to_s(vm, regexp)?, parts(vm, regexp)?.1.is_fixed()),
+            None => escape(vm, this, pattern).map(|text| (text, !text.is_ascii()))?,
+        };
+        has_ascii |= !is_fixed;
+        let (own, first) =
+            (text.encoding(), if is_fixed { Some(*fixed.get_or_insert(text.encoding())) } else { fixed });
+        match first {
+            Some(first) if is_fixed && first != own => {
+                return Err(vm.argument_error(format!("incompatible encodings: {} and {}", first.name(), own.name())));
+            }
+            Some(wide) if has_ascii && !wide.is_ascii_compatible() => {
+                return Err(vm.argument_error(format!("ASCII incompatible encoding: {}", wide.name())));
+            }
+            _ => source.extend(ascii_in(if index > 0 { b"|" } else { b"" }, own).iter().chain(text.bytes())),
+        }
+    }
+    let options = if fixed.is_some() { option::FIXED_ENCODING } else { 0 };
+    super::new(vm, vm.string_in(source, fixed.unwrap_or(Encoding::BINARY)), options)
+}
