@@ -101,3 +101,11 @@ fn load(vm: &Vm, _: Value, name: Value, wrap: Option<Value>) -> Result<bool> {
     closure.this = this;
     vm.call_closure(&closure, this, Args::default(), Block::NONE).map(|_| true)
 }
+
+#[method(Kernel, "__dir__", module_function)]
+fn source_folder(vm: &Vm, _: Value) -> Option<Str> {
+    let source = vm.caller_location()?.caller.source;
+    let path = source.real_path.or(Some(source.path).filter(|path| !path.bytes().starts_with(b"(eval")))?;
+    let folder = as_path(path.bytes()).parent().map_or(path.bytes(), bytes_of);
+    Some(vm.string_in(if folder.is_empty() { b"." } else { folder }, path.encoding()))
+}
