@@ -95,16 +95,16 @@ fn wall_clock_of(vm: &Vm, args: &[Value], micros: Option<Value>) -> Result<Numbe
 
 /// Takes the arguments of `utc` and `local`: from the year down, or ten in the order of `to_a`.
 fn from_fields(vm: &Vm, class: Class, args: &[Value], zone: impl FnOnce(bool) -> Choice) -> Result {
-    let (wall_clock, prefers_standard) = match *args {
+    let (wall_clock, prefers_summer) = match *args {
         [second, minute, hour, day, month, year, _, _, is_dst, _] => {
-            (wall_clock_of(vm, &[year, month, day, hour, minute, second], None)?, !is_dst.is_truthy())
+            (wall_clock_of(vm, &[year, month, day, hour, minute, second], None)?, is_dst.is_truthy())
         }
         _ => {
             vm.check_arity(args.len(), 1, Some(8))?;
             (wall_clock_of(vm, args, args.get(6).copied().filter(|_| args.len() == 7))?, false)
         }
     };
-    Ok(zone(prefers_standard).showing(vm, wall_clock)?.wrap(vm, class))
+    Ok(zone(prefers_summer).showing(vm, wall_clock)?.wrap(vm, class))
 }
 
 #[method(Time, "utc", "gm", singleton)]
@@ -114,7 +114,7 @@ fn utc(vm: &Vm, class: Class, args: Args) -> Result {
 
 #[method(Time, "local", "mktime", singleton)]
 fn local(vm: &Vm, class: Class, args: Args) -> Result {
-    from_fields(vm, class, &args, |prefers_standard| Choice::Local { prefers_standard })
+    from_fields(vm, class, &args, |prefers_summer| Choice::Local { prefers_summer })
 }
 
 #[method(Time, private)]
@@ -128,7 +128,7 @@ fn initialize(vm: &Vm, this: Gc<Slot>, args: Args, keywords: Keywords) -> Result
     let zone = zone.or(keyword_zone);
     let showing = |wall_clock, zone: Option<Value>| {
         let choice = match zone.and_then(Value::as_symbol).map(|name| name.bytes(vm)) {
-            Some(name @ (b"dst" | b"std")) => Choice::Local { prefers_standard: name == b"std" },
+            Some(name @ (b"dst" | b"std")) => Choice::Local { prefers_summer: name == b"dst" },
             _ => Choice::of(vm, class, zone, "local_to_utc")?,
         };
         choice.showing(vm, wall_clock)

@@ -23,15 +23,15 @@ pub enum Zone {
 /// The zone that a program asks for.
 pub enum Choice {
     Utc,
-    /// Where clocks go back, the earlier of two times is meant unless standard time is preferred.
+    /// Where clocks go back, the later of two times is meant unless summer time is preferred.
     Local {
-        prefers_standard: bool,
+        prefers_summer: bool,
     },
     Fixed(Number),
     Object(Value),
 }
 
-pub const LOCAL: Choice = Choice::Local { prefers_standard: false };
+pub const LOCAL: Choice = Choice::Local { prefers_summer: false };
 
 /// A moment with the same rules, that the C library can take.
 fn within_reach(seconds: &Number) -> i64 {
@@ -48,11 +48,11 @@ pub fn local(vm: &Vm, nanos: Number) -> Instant {
 }
 
 /// The offset at which the system's clocks show a time. One that they skip is read as if they had not yet changed.
-fn local_offset(vm: &Vm, wall_clock: i64, prefers_standard: bool) -> i64 {
+fn local_offset(vm: &Vm, wall_clock: i64, prefers_summer: bool) -> i64 {
     let offset_at = |seconds| system::period_at(vm, seconds).offset;
     let (before, after) = (offset_at(wall_clock - DAY), offset_at(wall_clock + DAY));
     let fits = |offset| offset_at(wall_clock - offset) == offset;
-    if before != after && fits(after) && (prefers_standard || !fits(before)) { after } else { before }
+    if before != after && fits(after) && (!prefers_summer || !fits(before)) { after } else { before }
 }
 
 fn checked_offset(vm: &Vm, offset: Number) -> Result<Number> {
@@ -159,7 +159,7 @@ impl Choice {
         let shifted = |offset: &Number| plus(&wall_clock, &times(offset, -BILLION));
         let offset = match &self {
             Choice::Utc => 0.into(),
-            Choice::Local { prefers_standard } => local_offset(vm, within_reach(&seconds), *prefers_standard).into(),
+            Choice::Local { prefers_summer } => local_offset(vm, within_reach(&seconds), *prefers_summer).into(),
             Choice::Fixed(offset) => offset.clone(),
             Choice::Object(object) => {
                 let asked = argument(vm, &seconds);
