@@ -43,6 +43,16 @@ pub fn pow(base: i64, exponent: i64) -> Option<i64> {
     base.checked_pow(u32::try_from(exponent).ok()?)
 }
 
+/// `base.pow(exponent, modulus)`. `None` unless the exponent is at least 0 and the modulus at least 1.
+pub fn pow_mod(base: i64, exponent: i64, modulus: i64) -> Option<i64> {
+    (exponent >= 0 && modulus > 0).then(|| {
+        let times = |a: u64, b: u64| (u128::from(a) * u128::from(b) % modulus as u128) as u64;
+        let base = base.rem_euclid(modulus) as u64;
+        let bits = (0..bit_length(exponent)).rev().map(|place| exponent >> place & 1 == 1);
+        bits.fold(times(1, 1), |power, bit| if bit { times(times(power, power), base) } else { times(power, power) }) as i64
+    })
+}
+
 /// `Integer#bit_length`: the position of the highest bit that differs from the sign.
 #[inline]
 pub fn bit_length(a: i64) -> u32 {

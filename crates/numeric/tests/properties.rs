@@ -26,6 +26,20 @@ proptest! {
     }
 
     #[test]
+    fn modular_powers_agree_with_big_integers(base in word(), exponent in 0..i64::MAX, modulus in 1..i64::MAX, shift in 0..63) {
+        let (exponent, modulus) = (exponent >> shift, (modulus >> shift).max(1));
+        let expected = big::pow_mod(&base.into(), &exponent.into(), &modulus.into())?;
+        prop_assert_eq!(int::pow_mod(base, exponent, modulus).map(BigInt::from), Some(expected));
+    }
+
+    #[test]
+    fn the_simplest_fraction_for_a_float_is_close_and_no_longer(value in 1e-9..1e9f64) {
+        let (exact, simplest) = (Rational::from_f64(value)?, Rational::simplest_for(value)?);
+        prop_assert!((&exact - &simplest).abs() < Rational::from_f64(value.next_up() - value)?);
+        prop_assert!(simplest.denominator() <= exact.denominator());
+    }
+
+    #[test]
     fn a_printed_float_reads_back(value in finite()) {
         prop_assert_eq!(parse::float(float::to_string(value).as_bytes()).map(f64::to_bits), Some(value.to_bits()));
     }

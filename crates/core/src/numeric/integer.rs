@@ -231,6 +231,11 @@ fn remainder(vm: &Vm, this: Value, other: Value) -> Result {
 #[method(Integer)]
 fn pow(vm: &Vm, this: Value, exponent: Value, modulus: Option<Value>) -> Result {
     let Some(modulus) = modulus else { return binary(vm, this, BinaryOp::Pow, exponent) };
+    if let [Some(base), Some(exponent), Some(modulus)] = [this, exponent, modulus].map(Value::as_fixnum)
+        && let Some(power) = int::pow_mod(base, exponent, modulus)
+    {
+        return Ok(Value::fixnum(power));
+    }
     let refuse = |why| vm.type_error(format!("Integer#pow() 2nd argument not allowed unless {why}"));
     let exponent = super::big(exponent).ok_or_else(|| refuse("a 1st argument is integer"))?;
     if exponent.is_negative() {

@@ -14,6 +14,7 @@ impl Native for Fraction {
 
 /// A Ruby Rational.
 pub fn new(vm: &Vm, fraction: Rational) -> Value {
+    vm.heap.account((fraction.numerator().bits() + fraction.denominator().bits()) as usize / 8);
     let value = vm.wrap(vm.classes.rational, Fraction(fraction)).value();
     vm.freeze(value);
     value
