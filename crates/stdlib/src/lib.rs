@@ -3,6 +3,9 @@
 
 mod date;
 mod digest;
+mod etc;
+mod fcntl;
+mod monitor;
 mod stringio;
 
 use vernacular_core::prelude::*;

@@ -75,7 +75,7 @@ fn is_owned(vm: &Vm, this: Monitor) -> bool {
 
 #[method(Monitor, "mon_check_owner")]
 fn check_owner(vm: &Vm, this: Monitor) -> Result<()> {
-    if is_owned(vm, this) { Ok(()) } else { Err(vm.error(vm.classes.thread_error, "current thread not owner")) }
+    if is_owned(vm, this) { Ok(()) } else { Err(vm.error(vm.classes.thread_error, "current fiber not owner")) }
 }
 
 #[method(Monitor, "wait_for_cond")]

@@ -239,10 +239,8 @@ fn transfer(vm: &Vm, this: Fiber, args: Args) -> Result {
 #[method(Fiber, "yield", singleton)]
 fn yield_to_resumer(vm: &Vm, _: Value, args: Args) -> Result {
     let current = current_fiber(vm);
-    let resumer = current.edit().resumer.take().ok_or_else(|| {
-        let is_root = current.thread.root == Some(current);
-        fiber_error(vm, if is_root { "can't yield from root fiber" } else { "attempt to yield on a not resumed fiber" })
-    })?;
+    let resumer =
+        current.edit().resumer.take().ok_or_else(|| fiber_error(vm, "attempt to yield on a not resumed fiber"))?;
     (resumer.edit().resumed, current.edit().is_yielding) = (None, true);
     switch(vm, current, resumer, packed(vm, args))
 }

@@ -24,8 +24,8 @@ use crate::prelude::*;
 
 #[setup]
 fn define(vm: &Vm) -> Result<()> {
-    let classes: [(_, _, fn(&Vm, Class) -> Result); 4] = [
-        ("Thread::Mutex", "Mutex", mutex::allocate),
+    let classes = [
+        ("Thread::Mutex", "Mutex", mutex::allocate as fn(&Vm, Class) -> Result),
         ("Thread::ConditionVariable", "ConditionVariable", mutex::allocate_condition),
         ("Thread::Queue", "Queue", queue::allocate),
         ("Thread::SizedQueue", "SizedQueue", queue::allocate),

@@ -42,6 +42,7 @@ pub(super) struct Files {
 }
 
 type Argf = Gc<Files>;
+type Body = fn(&Vm, Argf, Symbol, Args, Block) -> Result;
 
 impl Native for Files {
     const NAME: &'static str = "ARGF";
@@ -53,7 +54,7 @@ impl Native for Files {
 }
 
 /// Each method, with its least and most arguments. They get their own name as data. The class has no path for `#[method]`.
-const METHODS: &[(&[&str], usize, Option<usize>, fn(&Vm, Argf, Symbol, Args, Block) -> Result)] = &[
+const METHODS: &[(&[&str], usize, Option<usize>, Body)] = &[
     (&["argv"], 0, Some(0), |vm, this, _, _, _| names(vm, this).into_value(vm)),
     (&["to_s", "inspect"], 0, Some(0), |vm, _, _, _, _| "ARGF".into_value(vm)),
     (&["file"], 0, Some(0), |vm, this, _, _, _| advance(vm, this).map(|_| this.current)),

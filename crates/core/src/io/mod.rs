@@ -20,7 +20,7 @@ pub use encoding::marked_encoding;
 pub use lines::LineFormat;
 pub use open::Opening;
 pub use stream::{Io, Mode, Stream, Streaming, ToIo, flush_all, from_fd, try_io};
-use vernacular_vm::{Allocator, Global, Name};
+use vernacular_vm::{Allocator, Constant, Global, Name};
 
 use crate::{
     enumerable::enumerator::{Size, enumerator_for},
@@ -106,6 +106,8 @@ fn define(vm: &Vm) -> Result<()> {
         )?,
     });
     argf::define(vm)?;
+    let buffer = Constant { autoload: Some(vm.string("io/buffer").frozen()), ..Constant::new(Value::UNSET) };
+    vm.store_constant(vm.classes.io, vm.symbol("Buffer"), buffer);
 
     for (fd, constant, variable) in [(0, "STDIN", "$stdin"), (1, "STDOUT", "$stdout"), (2, "STDERR", "$stderr")] {
         let io =
@@ -122,14 +124,11 @@ fn define(vm: &Vm) -> Result<()> {
         vm.define_global(name, Global { value: Some(value), setter: Some(check_separator), ..Global::default() });
     }
     vm.alias_global("$-0", "$/");
-    let (getter, setter): (fn(&Vm) -> Result, fn(&Vm, Symbol, Value) -> Result) = (
-        |vm| Ok(last_line(vm)),
-        |vm, _, line| {
-            set_last_line(vm, line);
-            Ok(Value::NIL)
-        },
-    );
-    vm.define_global("$_", Global { getter: Some(getter), setter: Some(setter), ..Global::default() });
+    let setter: fn(&Vm, Symbol, Value) -> Result = |vm, _, line| {
+        set_last_line(vm, line);
+        Ok(Value::NIL)
+    };
+    vm.define_global("$_", Global { getter: Some(|vm| Ok(last_line(vm))), setter: Some(setter), ..Global::default() });
     Ok(())
 }
 

@@ -138,6 +138,16 @@ pub fn configuration(name: c_int) -> io::Result<Option<i64>> {
     }
 }
 
+/// `confstr(3)`
+pub fn text_configuration(name: c_int) -> io::Result<Vec<u8>> {
+    let mut buffer = [0; 1 << 12];
+    // SAFETY: the call writes a terminated string no longer than the buffer.
+    unsafe {
+        let is_known = libc::confstr(name, buffer.as_mut_ptr(), buffer.len()) > 0;
+        if is_known { Ok(text(buffer.as_ptr())) } else { Err(io::Error::from_raw_os_error(libc::EINVAL)) }
+    }
+}
+
 /// The system's name, node, release, version and machine.
 pub fn system_names() -> io::Result<[Vec<u8>; 5]> {
     // SAFETY: the structure is arrays of bytes, each of which is terminated.
