@@ -124,7 +124,7 @@ impl<'a> Compiler<'a> {
         let (result, capture) = (self.push(&write.call().as_node()), self.temporary());
         for target in write.targets().iter().filter_map(|target| target.as_local_variable_target_node()) {
             let name = self.identifier(target.name());
-            self.named_primitive("named_reference", name, &[], Dest::Into(capture));
+            self.named_primitive("captured_group", name, &[], Dest::Into(capture));
             self.store_in(&target.as_node(), capture);
         }
         self.deliver(result, dest);
@@ -137,7 +137,7 @@ impl<'a> Compiler<'a> {
         match i32::try_from(number) {
             Ok(1..) => {
                 let number = self.fresh_int(number as usize);
-                self.primitive("numbered_reference", &[number], dest);
+                self.primitive("captured_group", &[number], dest);
             }
             _ => self.nil(dest),
         }

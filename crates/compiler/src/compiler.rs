@@ -38,7 +38,6 @@ pub(crate) struct Hindsight {
 
 pub(crate) struct Compiler<'a> {
     pub options: &'a Options,
-    pub encoding: &'a str,
     pub program: ProgramBuilder,
     /// The function being compiled.
     pub unit: Unit<'a>,
@@ -65,7 +64,6 @@ pub(crate) fn compile_tree(
     loop {
         let mut compiler = Compiler {
             options,
-            encoding: &header.encoding,
             program: ProgramBuilder::default(),
             unit: Unit::default(),
             scopes: Vec::new(),

@@ -245,9 +245,6 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn source_encoding(&mut self, dest: Dest) {
-        self.once(dest, |this, dest| {
-            let name = this.fresh(|this, dest| this.ascii_string(this.encoding, dest));
-            this.primitive("encoding_literal", &[name], dest);
-        });
+        self.once(dest, |this, dest| this.primitive("source_encoding", &[Reg::SELF], dest));
     }
 }

@@ -93,6 +93,6 @@ fn alias_global(vm: &Vm, new_name: Symbol, old_name: Symbol) {
 }
 
 #[primitive]
-fn run_at_exit(vm: &Vm, _: Value, block: Block) -> Result {
-    vm.call_with(vm.classes.kernel, "at_exit", Args::default(), block)
+fn run_at_exit(vm: &Vm, this: Value, block: Block) -> Result<Proc> {
+    crate::process::at_exit(vm, this, block)
 }

@@ -1,6 +1,6 @@
 //! Literals that have no instruction, and the splats within arrays, hashes and arguments.
 
-use crate::prelude::*;
+use crate::{encoding, prelude::*, regexp};
 
 #[primitive]
 fn copy_elements(vm: &Vm, array: Array) -> Array {
@@ -36,16 +36,25 @@ fn symbol_literal(vm: &Vm, text: Str) -> Result<Symbol> {
     vm.to_symbol(text.value())
 }
 
-/// `encoding` is the name of the one that a letter after the literal asks for.
+/// `encoding` is the name of the one that a letter after the literal asks for. A frozen source is one with nothing
+/// interpolated, whose faults are syntax errors.
 #[primitive]
 fn regexp_literal(vm: &Vm, source: Str, ToInt(options): ToInt, encoding: Value) -> Result {
-    let source = source.copy(vm);
+    let text = source.copy(vm);
     if let Some(encoding) = encoding.as_string().and_then(|name| Encoding::named(name.bytes())) {
-        source.set_encoding(encoding);
+        text.set_encoding(encoding);
     }
-    let regexp = crate::regexp::new(vm, source, options as u32)?.value();
-    vm.freeze(regexp);
-    Ok(regexp)
+    match vm.rescue(vm.classes.regexp_error, regexp::new(vm, text, options as u32))? {
+        Ok(regexp) => {
+            vm.freeze(regexp);
+            Ok(regexp.value())
+        }
+        Err(error) if source.value().is_frozen() => {
+            let place = vm.caller_location().map(|at| format!("{}:{}: ", at.path(), at.line)).unwrap_or_default();
+            Err(vm.error(vm.classes.syntax_error, format!("{place}{}", vm.to_s(error)?)))
+        }
+        Err(error) => Err(vm.raise(error)),
+    }
 }
 
 /// `__FILE__`
@@ -56,7 +65,7 @@ fn source_file(vm: &Vm, frozen: bool) -> Result<Str> {
 }
 
 /// `__ENCODING__`
-#[primitive]
-fn encoding_literal(vm: &Vm, name: Str) -> Result {
-    vm.call(vm.classes.encoding, "find", &[name.value()])
+#[primitive(frame)]
+fn source_encoding(vm: &Vm, _: Value) -> Result {
+    Ok(encoding::to_value(vm, vm.primitive_env()?.code().source.encoding))
 }

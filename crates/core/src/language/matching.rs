@@ -1,6 +1,6 @@
 //! What `when`, `rescue`, `in` and back-references need beyond plain calls.
 
-use crate::prelude::*;
+use crate::{prelude::*, regexp::last_match};
 
 fn any(items: Array, mut test: impl FnMut(Value) -> Result) -> Result<bool> {
     items.iter().map(|item| test(item).map(Value::is_truthy)).find(|found| *found != Ok(false)).unwrap_or(Ok(false))
@@ -65,7 +65,7 @@ fn no_matching_pattern(vm: &Vm, value: Value, reason: Value) -> Result {
 }
 
 /// `$1`, or a named capture's variable.
-#[primitive("numbered_reference", "named_reference")]
-fn reference(vm: &Vm, group: Value) -> Result {
-    crate::regexp::last_match::group(vm, group).map(Value::from)
+#[primitive]
+fn captured_group(vm: &Vm, group: Value) -> Result<Option<Str>> {
+    last_match::group(vm, group)
 }
