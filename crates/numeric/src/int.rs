@@ -49,7 +49,8 @@ pub fn pow_mod(base: i64, exponent: i64, modulus: i64) -> Option<i64> {
         let times = |a: u64, b: u64| (u128::from(a) * u128::from(b) % modulus as u128) as u64;
         let base = base.rem_euclid(modulus) as u64;
         let bits = (0..bit_length(exponent)).rev().map(|place| exponent >> place & 1 == 1);
-        bits.fold(times(1, 1), |power, bit| if bit { times(times(power, power), base) } else { times(power, power) }) as i64
+        bits.fold(times(1, 1), |power, bit| if bit { times(times(power, power), base) } else { times(power, power) })
+            as i64
     })
 }
 

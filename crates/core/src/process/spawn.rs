@@ -154,6 +154,7 @@ fn fork_process(vm: &Vm, _: Value) -> Result<i32> {
     if pid == 0 {
         signal::forget_parent();
         concurrency::forget_other_threads(vm);
+        crate::numeric::random::forget_seed(vm);
     }
     Ok(pid)
 }

@@ -7,7 +7,7 @@ use vernacular_numeric::{Number, Rounding};
 use super::{
     BILLION, Instant, Slot,
     calendar::{self, MONTHS},
-    exact, instant, plus, small, split, text, times,
+    instant, plus, small, split, text, times, to_exact,
     zone::Choice,
 };
 use crate::{
@@ -38,8 +38,8 @@ fn at(vm: &Vm, class: Class, time: Value, fraction: Option<Value>, unit: Option<
     let nanos = match (instant(time), fraction) {
         (Some(time), None) if zone.and_then(Value::non_nil).is_none() => return Ok(time.wrap(vm, class)),
         (Some(time), None) => time.nanos,
-        (_, None) => times(&exact(vm, time)?, BILLION),
-        (_, Some(fraction)) => plus(&times(&exact(vm, time)?, BILLION), &times(&exact(vm, fraction)?, scale)),
+        (_, None) => times(&to_exact(vm, time)?, BILLION),
+        (_, Some(fraction)) => plus(&times(&to_exact(vm, time)?, BILLION), &times(&to_exact(vm, fraction)?, scale)),
     };
     Ok(Choice::of(vm, class, zone, "utc_to_local")?.at(vm, nanos)?.wrap(vm, class))
 }
@@ -58,7 +58,7 @@ fn month_number(vm: &Vm, value: Value) -> Result {
 /// The nanoseconds on a clock that shows a month, day, hour, minute and second, and their fraction.
 pub(super) fn wall_clock(vm: &Vm, year: &Number, fields: [i64; 5], nanos: &Number) -> Result<Number> {
     let most = if fields[2] == 24 { [12, 31, 24, 0, 0] } else { [12, 31, 23, 59, 60] };
-    let names = ["mon", "mday", "argument", "min", "sec"];
+    let names = ["mon", "mday", "hour", "min", "sec"];
     if fields.iter().zip([16, 32, 32, 64, 64]).any(|(field, room)| !(0..room).contains(field)) {
         return Err(vm.argument_error("argument out of range"));
     }
@@ -74,21 +74,21 @@ pub(super) fn wall_clock(vm: &Vm, year: &Number, fields: [i64; 5], nanos: &Numbe
 /// The same, from arguments that start with the year. Any but that may be nil or absent.
 fn wall_clock_of(vm: &Vm, args: &[Value], micros: Option<Value>) -> Result<Number> {
     let given = |index: usize| args.get(index).and_then(|value| value.non_nil());
-    let year = exact(vm, vm.to_integer(undigit(vm, given(0).unwrap_or_default())?)?)?;
+    let year = to_exact(vm, vm.to_integer(undigit(vm, given(0).unwrap_or_default())?)?)?;
     let (mut fields, mut nanos) = ([1, 1, 0, 0, 0], Number::Int(0));
     for (index, field) in fields.iter_mut().enumerate() {
         let Some(value) = given(index + 1) else { continue };
         let value = undigit(vm, if index == 0 { month_number(vm, value)? } else { value })?;
         *field = if index == 4 {
             let seconds;
-            (seconds, nanos) = split(&times(&exact(vm, value)?, BILLION), BILLION);
+            (seconds, nanos) = split(&times(&to_exact(vm, value)?, BILLION), BILLION);
             if seconds.abs() < 64.into() { small(&seconds, Rounding::Floor) } else { -1 }
         } else {
             vm.convert::<ToSmallInt>(value)?.0.into()
         };
     }
     if let Some(micros) = micros.and_then(Value::non_nil) {
-        nanos = times(&exact(vm, undigit(vm, micros)?)?, 1000);
+        nanos = times(&to_exact(vm, undigit(vm, micros)?)?, 1000);
     }
     wall_clock(vm, &year, fields, &nanos)
 }

@@ -133,9 +133,8 @@ fn deconstruct_keys(vm: &Vm, this: Instant, keys: Value) -> Result<Hash> {
         None if keys.is_nil() => vm.array_from(table.map(|(name, _)| vm.symbol(name))),
         None => return Err(vm.wrong_type(keys, "Array or nil")),
     };
-    for key in keys.iter().map_while(Value::as_symbol) {
-        let name = if key == vm.symbol("mon") { vm.symbol("month") } else { key };
-        if let Some(&(_, value)) = table.iter().find(|(known, _)| vm.symbol(known) == name) {
+    for key in keys.iter().filter_map(Value::as_symbol) {
+        if let Some(&(_, value)) = table.iter().find(|(known, _)| vm.symbol(known) == key) {
             found.insert(vm, key, value)?;
         }
     }

@@ -5,7 +5,7 @@ use vernacular_numeric::{BigInt, BinaryOp, Number, Rounding, Sign};
 use super::{
     BILLION, Instant,
     calendar::{self, Civil},
-    exact, exactly, fields, minus, plus, small, split, times,
+    exactly, fields, minus, plus, small, split, times, to_exact,
     zone::{self, Choice, Zone},
 };
 use crate::{
@@ -66,8 +66,8 @@ fn _dump(vm: &Vm, this: Value, _depth: Option<Value>) -> Result<Str> {
 /// The nanoseconds beyond the packed microseconds.
 fn extra_nanos(vm: &Vm, text: Str) -> Result<Number> {
     if let Some((top, bottom)) = vm.find_ivar(text, "nano_num").zip(vm.find_ivar(text, "nano_den")) {
-        let top = exact(vm, top)?.to_rational().or_raise(vm)?.into_owned();
-        return Ok(exactly(&top.into(), BinaryOp::Div, &exact(vm, bottom)?));
+        let top = to_exact(vm, top)?.to_rational().or_raise(vm)?.into_owned();
+        return Ok(exactly(&top.into(), BinaryOp::Div, &to_exact(vm, bottom)?));
     }
     let packed = vm.ivar(text, "submicro").as_string().map(|packed| packed.bytes().to_vec()).unwrap_or_default();
     let digits = packed.iter().flat_map(|byte| [byte >> 4, byte & 15]).chain([0; 3]).take(3);

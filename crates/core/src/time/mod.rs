@@ -5,6 +5,7 @@
 
 pub mod calendar;
 mod create;
+pub mod exact;
 mod fields;
 mod marshal;
 pub mod strftime;
@@ -12,7 +13,7 @@ mod system;
 mod text;
 mod zone;
 
-use vernacular_numeric::{BinaryOp, Limit, Number, Rounding};
+use vernacular_numeric::{Limit, Number, Rounding};
 use vernacular_vm::{Allocator, FromValue};
 
 use crate::{
@@ -20,6 +21,7 @@ use crate::{
     prelude::*,
 };
 use calendar::Civil;
+use exact::{exactly, minus, over, plus, simplified, small, split, times};
 use zone::Zone;
 
 /// Nanoseconds in a second.
@@ -56,53 +58,8 @@ impl FromValue for Instant {
     }
 }
 
-/// Exact arithmetic, in which a whole result is an integer. No divisor here is zero, and sizes only grow by a word.
-fn exactly(left: &Number, op: BinaryOp, right: &Number) -> Number {
-    simplified(left.binary(op, right, Limit(u64::MAX)).unwrap_or(Number::Int(0)))
-}
-
-fn simplified(number: Number) -> Number {
-    match number {
-        Number::Rational(fraction) if fraction.is_whole() => fraction.numerator().clone().into(),
-        number => number,
-    }
-}
-
-fn plus(left: &Number, right: &Number) -> Number {
-    exactly(left, BinaryOp::Add, right)
-}
-
-fn minus(left: &Number, right: &Number) -> Number {
-    exactly(left, BinaryOp::Sub, right)
-}
-
-fn times(left: &Number, factor: i64) -> Number {
-    exactly(left, BinaryOp::Mul, &factor.into())
-}
-
-/// The exact quotient.
-fn over(left: &Number, divisor: i64) -> Number {
-    left.to_rational().map_or(0.into(), |left| exactly(&left.into_owned().into(), BinaryOp::Div, &divisor.into()))
-}
-
-/// How many whole units there are, and what is left.
-fn split(number: &Number, unit: i64) -> (Number, Number) {
-    if let Number::Int(small) = number {
-        return (small.div_euclid(unit).into(), small.rem_euclid(unit).into());
-    }
-    number.divmod(&unit.into()).map_or((0.into(), 0.into()), |(count, rest)| (count, simplified(rest)))
-}
-
-/// A number that is known to be small, as a machine integer.
-fn small(number: &Number, mode: Rounding) -> i64 {
-    match number.round(0, mode, Limit::RUBY) {
-        Ok(Number::Int(small)) => small,
-        _ => 0,
-    }
-}
-
 /// A count of seconds or the like, from any real number but never from a string.
-fn exact(vm: &Vm, value: Value) -> Result<Number> {
+fn to_exact(vm: &Vm, value: Value) -> Result<Number> {
     let is_convertible =
         || Ok(value.as_string().is_none() && !value.is_nil() && vm.responds_to(value, "to_int", true)?);
     let converted = match number(value) {
@@ -115,7 +72,7 @@ fn exact(vm: &Vm, value: Value) -> Result<Number> {
         None => None,
     };
     let converted = converted.filter(|converted| converted.as_float().is_none()).and_then(number).map(simplified);
-    converted.ok_or_else(|| vm.type_error(format!("can't convert {} into an exact number", vm.type_name(value))))
+    converted.ok_or_else(|| vm.type_error(format!("can't convert {} into an exact number", vm.class_name(value))))
 }
 
 impl Instant {
@@ -168,7 +125,7 @@ pub fn at(vm: &Vm, seconds: i64, nanos: i64) -> Value {
 pub fn to_timespec(vm: &Vm, value: Value) -> Result<(i64, i64)> {
     let nanos = match instant(value) {
         Some(instant) => instant.nanos,
-        None if vm.is_a(value, vm.classes.numeric) => times(&exact(vm, value)?, BILLION),
+        None if vm.is_a(value, vm.classes.numeric) => times(&to_exact(vm, value)?, BILLION),
         None => return Err(vm.type_error(format!("can't convert {} into time", vm.class_name(value)))),
     };
     match split(&nanos, BILLION) {
@@ -195,7 +152,7 @@ fn add(vm: &Vm, this: Value, seconds: Value) -> Result {
     if instant(seconds).is_some() {
         return Err(vm.type_error("time + time?"));
     }
-    let shift = times(&exact(vm, seconds)?, BILLION);
+    let shift = times(&to_exact(vm, seconds)?, BILLION);
     derive(vm, this, |nanos| plus(nanos, &shift))
 }
 
@@ -204,7 +161,7 @@ fn subtract(vm: &Vm, this: Value, other: Value) -> Result {
     if let Some(other) = instant(other) {
         return Ok(vm.float(float_seconds(&minus(&vm.convert::<Instant>(this)?.nanos, &other.nanos))));
     }
-    let shift = times(&exact(vm, other)?, BILLION);
+    let shift = times(&to_exact(vm, other)?, BILLION);
     derive(vm, this, |nanos| minus(nanos, &shift))
 }
 

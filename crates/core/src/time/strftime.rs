@@ -40,7 +40,7 @@ pub enum Dialect {
 
 /// What comes between `%` and the letter.
 #[derive(Default)]
-pub struct Flags {
+struct Flags {
     unpadded: bool,
     upper_case: bool,
     other_case: bool,
@@ -74,7 +74,7 @@ pub fn expansion(letter: u8) -> Option<&'static str> {
 
 impl Flags {
     /// Reads the flags and the letter, and gives the text after them.
-    pub fn read(mut text: &[u8]) -> Option<(Flags, u8, &[u8])> {
+    fn read(mut text: &[u8]) -> Option<(Flags, u8, &[u8])> {
         let mut flags = Flags::default();
         while let [flag @ (b'-' | b'^' | b'#' | b'_' | b'0'), rest @ ..] = text {
             match flag {
@@ -215,7 +215,7 @@ impl Subject<'_> {
         }
         if flags.other_case && matches!(letter, b'p' | b'Z') {
             out[start..].make_ascii_lowercase();
-        } else if flags.upper_case || flags.other_case && letter != b'c' {
+        } else if flags.upper_case || flags.other_case && expansion(letter).is_none() {
             out[start..].make_ascii_uppercase();
         }
         if pads {

@@ -86,9 +86,7 @@ fn xmlschema(vm: &Vm, this: Instant, digits: Option<ToSmallInt>) -> Result<Str> 
             vm.check_length(digits as usize, Str::MAX_LENGTH, "string")?,
         );
     }
-    let text = show(vm, &this, "%FT%T", &fraction, ["Z", "%:z"])?;
-    text.set_encoding(Encoding::UTF_8);
-    Ok(text)
+    show(vm, &this, "%FT%T", &fraction, ["Z", "%:z"])
 }
 
 fn is_space(byte: &u8) -> bool {
@@ -160,9 +158,7 @@ pub(super) fn parse(vm: &Vm, text: Str, precision: usize) -> Result<(Number, Opt
         fields[0] = two_digits(vm, &mut rest, "mon")?;
         if rest.starts_with(b"-") {
             fields[1] = two_digits(vm, &mut rest, "mday")?;
-            let gap = rest.iter().take_while(|byte| is_space(byte)).count().max(rest.starts_with(b"T").into());
-            if gap > 0 && rest.get(gap).is_some_and(u8::is_ascii_digit) {
-                rest = &rest[gap - 1..];
+            if matches!(rest, [gap, b'0'..=b'9', ..] if is_space(gap) || *gap == b'T') {
                 nanos = Some(clock(vm, &mut rest, &mut fields[2..], precision)?);
             }
         }

@@ -5,7 +5,7 @@ use vernacular_numeric::{Number, Rounding, parse};
 use super::{
     BILLION, Instant, Slot,
     calendar::{self, CYCLE, DAY},
-    exact, instant, minus, plus, small, split, system, times,
+    instant, minus, plus, small, split, system, times, to_exact,
 };
 use crate::{numeric::number, prelude::*};
 
@@ -100,13 +100,13 @@ fn wall_seconds(vm: &Vm, answer: Value) -> Result<Number> {
         return Ok(split(&time.wall_clock(), BILLION).0);
     }
     if answer.is_integer() {
-        return exact(vm, answer);
+        return to_exact(vm, answer);
     }
     let mut fields = [0; 5];
     for (field, name) in fields.iter_mut().zip(["mon", "mday", "hour", "min", "sec"]) {
         *field = vm.to_i64(vm.call(answer, name, &[])?)?.clamp(0, 63);
     }
-    Ok(calendar::seconds_at(&exact(vm, vm.to_integer(vm.call(answer, "year", &[])?)?)?, fields))
+    Ok(calendar::seconds_at(&to_exact(vm, vm.to_integer(vm.call(answer, "year", &[])?)?)?, fields))
 }
 
 /// What a zone object is given: a time in UTC with no fraction.
@@ -128,7 +128,7 @@ impl Choice {
             return Ok(Choice::Object(value));
         }
         let choice = match vm.try_str(value)? {
-            None => Choice::Fixed(exact(vm, value)?),
+            None => Choice::Fixed(to_exact(vm, value)?),
             Some(text) if let Some(choice) = parse_offset(text.bytes()) => choice,
             Some(text) => Choice::Object(find(vm, class, value)?.ok_or_else(|| {
                 let expected = r#""+HH:MM", "-HH:MM", "UTC" or "A".."I","K".."Z" expected"#;
@@ -164,7 +164,7 @@ impl Choice {
             Choice::Object(object) => {
                 let asked = argument(vm, &seconds);
                 let answer = vm.call(*object, "local_to_utc", &[asked])?;
-                let offset = minus(&seconds, &exact(vm, vm.call(answer, "to_i", &[])?)?);
+                let offset = minus(&seconds, &to_exact(vm, vm.call(answer, "to_i", &[])?)?);
                 return in_object(vm, *object, shifted(&offset), offset, asked);
             }
         };

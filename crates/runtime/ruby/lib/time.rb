@@ -20,9 +20,7 @@ class Time
 
     def strptime(text, format, now = self.now, &)
       fields = Date._strptime(text, format)
-      if fields.nil? || fields.key?(:leftover)
-        raise ArgumentError, "invalid date or strptime format - '#{text}' '#{format}'"
-      end
+      raise ArgumentError, "invalid date or strptime format - '#{text}' '#{format}'" unless fields
       return Reading.from_epoch(self, fields) if fields[:seconds]
 
       if fields.keys.intersect?(%i[cwyear cweek wnum0 wnum1]) && !fields.keys.intersect?(%i[mon mday yday])

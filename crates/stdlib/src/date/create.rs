@@ -1,13 +1,17 @@
 //! Making dates from numbers, and asking whether numbers name a date.
 
 use vernacular_core::{
-    numeric::number,
+    numeric::{number, number_value},
     prelude::*,
-    time::{BILLION, Instant, calendar::Calendar},
+    time::{
+        BILLION, Instant,
+        calendar::Calendar,
+        exact::{minus, plus, times},
+    },
 };
 use vernacular_numeric::{Number, Rounding};
 
-use super::{DAY_NANOS, Day, FARTHEST_DAY, Reform, UNIX_EPOCH, invalid, real, scaled, too_far, zone};
+use super::{DAY_NANOS, Day, FARTHEST_DAY, Reform, UNIX_EPOCH, in_nanos, invalid, real, scaled, too_far, wide, zone};
 
 /// A way of naming a day.
 #[derive(Clone, Copy)]
@@ -60,11 +64,7 @@ impl Form {
         let year = || checked_year(vm, fields[0]);
         let small = |index: usize| fields[index].clamp(-1000, 1000) as i64;
         Ok(match self {
-            Form::Number => Some(
-                Day::default()
-                    .later(vm, fields[0].clamp(i64::MIN.into(), i64::MAX.into()) * i128::from(DAY_NANOS))?
-                    .number,
-            ),
+            Form::Number => Some(Day::default().days_later(vm, fields[0])?.number),
             Form::Ordinal => reform.by_ordinal(year()?, small(1)),
             Form::Civil => reform.by_civil(year()?, small(1), small(2)),
             Form::Commercial => reform.by_commercial(year()?, small(1), small(2)),
@@ -80,17 +80,17 @@ impl Form {
         let reform = reform(vm, args.get(count + usize::from(has_clock)).copied())?;
         let offset = args.get(count).filter(|_| has_clock).map_or(Ok(0), |&offset| zone::offset(vm, offset))?;
 
-        let (mut fields, mut excess) = ([0; 6], 0);
+        let (mut fields, mut excess) = ([0; 6], Number::Int(0));
         for (index, &(name, default)) in self.fields().iter().chain(clock).enumerate() {
             let given = args.get(index).map(|&value| numeric(vm, value, name)).transpose()?;
             fields[index] = given.as_ref().map_or(Ok(default), |given| scaled(vm, given, 1, Rounding::Floor))?;
             // From the day down, the last field that is given may have a fraction.
             if let Some((given, &unit)) = given.zip(UNITS.get((index + 1).wrapping_sub(own))) {
-                let rest = scaled(vm, &given, unit, Rounding::HalfUp)? - fields[index] * i128::from(unit);
-                if rest != 0 && index + 1 < args.len().min(count) {
+                let rest = minus(&in_nanos(vm, &given, unit)?, &times(&wide(fields[index]), unit));
+                if !rest.is_zero() && index + 1 < args.len().min(count) {
                     return Err(invalid(vm, "fraction"));
                 }
-                excess += rest;
+                excess = plus(&excess, &rest);
             }
         }
         let from_start = |index: usize, whole| fields[own + index] + if fields[own + index] < 0 { whole } else { 0 };
@@ -101,7 +101,7 @@ impl Form {
             _ => return Err(invalid(vm, "date")),
         };
         let number = self.day_number(vm, reform, &fields)?.ok_or_else(|| invalid(vm, "date"))?;
-        Day { number, nanos: 0, offset, reform }.later(vm, seconds * i128::from(BILLION) + excess)
+        Day { number, offset, reform, ..Day::default() }.later(vm, &plus(&times(&wide(seconds), BILLION), &excess))
     }
 
     fn is_valid(self, vm: &Vm, args: &[Value]) -> Result<bool> {
@@ -152,7 +152,7 @@ fn fill(vm: &Vm, this: Gc<Day>, day: Day) -> Result<Gc<Day>> {
 
 #[method(Date, private)]
 fn initialize(vm: &Vm, this: Gc<Day>, args: Args) -> Result<Gc<Day>> {
-    fill(vm, this, Form::Civil.build(vm, &args, false)?)
+    fill(vm, this, Day { nanos: 0, finer: Value::NIL, ..Form::Civil.build(vm, &args, false)? })
 }
 
 #[method(DateTime, "initialize", private)]
@@ -192,7 +192,7 @@ fn new_start(vm: &Vm, this: Gc<Day>, start: Option<Value>) -> Result<Gc<Day>> {
 #[method(DateTime)]
 fn new_offset(vm: &Vm, this: Gc<Day>, offset: Option<Value>) -> Result<Gc<Day>> {
     let offset = offset.map_or(Ok(0), |offset| zone::offset(vm, offset))?;
-    Ok(Day { offset, ..*this }.later(vm, ((offset - this.offset) * BILLION).into())?.like(vm, this))
+    Ok(Day { offset, ..*this }.later(vm, &((offset - this.offset) * BILLION).into())?.like(vm, this))
 }
 
 /// CRuby keeps a day's number as a count of periods of this length, and a remainder.
@@ -203,6 +203,7 @@ fn marshal_dump(vm: &Vm, this: Gc<Day>) -> Array {
     let (number, seconds, nanos) = this.in_utc();
     let parts = [number.div_euclid(PERIOD), number.rem_euclid(PERIOD), seconds, nanos, this.offset];
     let parts = vm.array_from(parts.map(Value::fixnum));
+    parts.set(3, number_value(vm, this.with_finer(nanos)));
     parts.push(vm.float(this.reform.0));
     vm.ivars(this).into_iter().for_each(|(name, value)| vm.init_ivar(parts, name, value));
     parts
@@ -211,23 +212,23 @@ fn marshal_dump(vm: &Vm, this: Gc<Day>) -> Array {
 #[method(Date)]
 fn marshal_load(vm: &Vm, this: Gc<Day>, parts: Value) -> Result<Gc<Day>> {
     let parts = parts.as_array().ok_or_else(|| vm.type_error("expected array"))?;
-    let part = |index, unit| scaled(vm, &real(vm, parts.at(index))?, unit, Rounding::HalfUp);
+    let part = |index, unit| in_nanos(vm, &real(vm, parts.at(index))?, unit);
     let (moment, offset) = match parts.len() {
         // Ruby 1.8 and 1.9 wrote the astronomical day and the offset, both in days.
-        3 => (part(0, DAY_NANOS)? + i128::from(DAY_NANOS / 2), part(1, DAY_NANOS / BILLION)?),
+        3 => (plus(&part(0, DAY_NANOS)?, &(DAY_NANOS / 2).into()), part(1, DAY_NANOS / BILLION)?),
         6 => {
-            let days = (part(0, PERIOD)? + part(1, 1)?).clamp(i64::MIN.into(), i64::MAX.into());
-            (days * i128::from(DAY_NANOS) + part(2, BILLION)? + part(3, 1)?, part(4, 1)?)
+            let days = plus(&part(0, PERIOD)?, &part(1, 1)?);
+            (plus(&times(&days, DAY_NANOS), &plus(&part(2, BILLION)?, &part(3, 1)?)), part(4, 1)?)
         }
         _ => return Err(vm.type_error("invalid size")),
     };
-    let offset = zone::within_a_day(offset).ok_or_else(|| invalid(vm, "offset"))?;
+    let offset = zone::within_a_day(scaled(vm, &offset, 1, Rounding::HalfUp)?).ok_or_else(|| invalid(vm, "offset"))?;
     let day = Day {
         offset,
         reform: reform(vm, Some(parts.at(-1)).filter(|&start| number(start).is_some()))?,
         ..Day::default()
     };
-    fill(vm, this, day.later(vm, moment + i128::from(offset * BILLION))?)?;
+    fill(vm, this, day.later(vm, &plus(&moment, &(offset * BILLION).into()))?)?;
     vm.ivars(parts).into_iter().for_each(|(name, value)| vm.init_ivar(this, name, value));
     Ok(this)
 }
@@ -238,5 +239,5 @@ fn date_from_time(vm: &Vm, class: Class, time: Value) -> Result<Gc<Day>> {
     let time = if time.is_nil() { Instant::now(vm) } else { vm.convert(time)? };
     let offset = scaled(vm, &time.offset, 1, Rounding::Truncate)? as i64;
     let day = Day { number: UNIX_EPOCH, offset, ..Day::default() };
-    Ok(vm.wrap(class, day.later(vm, scaled(vm, &time.nanos, 1, Rounding::Floor)? + i128::from(offset * BILLION))?))
+    Ok(vm.wrap(class, day.later(vm, &plus(&time.nanos, &(offset * BILLION).into()))?))
 }

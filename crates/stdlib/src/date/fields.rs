@@ -32,7 +32,7 @@ impl Day {
             hour: seconds / 3600,
             minute: seconds / 60 % 60,
             second: seconds % 60,
-            nanos: (self.nanos % BILLION).into(),
+            nanos: self.with_finer(self.nanos % BILLION),
             weekday: weekday(self.number),
             year_day: self.reform.year_day(self.number),
         }
@@ -79,30 +79,30 @@ fn is_leap(_: &Vm, this: Day) -> bool {
 
 #[method(Date)]
 pub(super) fn ajd(vm: &Vm, this: Day) -> Result<Real> {
-    fraction(vm, this.moment() - i128::from(DAY_NANOS / 2), DAY_NANOS)
+    fraction(vm, &Day { nanos: this.nanos - DAY_NANOS / 2, ..this }.moment(), DAY_NANOS)
 }
 
 #[method(Date)]
 fn amjd(vm: &Vm, this: Day) -> Result<Real> {
-    fraction(vm, Day { number: this.number - MODIFIED_EPOCH, ..this }.moment(), DAY_NANOS)
+    fraction(vm, &Day { number: this.number - MODIFIED_EPOCH, ..this }.moment(), DAY_NANOS)
 }
 
 #[method(Date)]
 fn day_fraction(vm: &Vm, this: Day) -> Result<Real> {
-    if this.nanos == 0 { Ok(Real(0.into())) } else { time_fraction(vm, this) }
+    if this.with_finer(this.nanos).is_zero() { Ok(Real(0.into())) } else { time_fraction(vm, this) }
 }
 
 #[method(DateTime, "day_fraction")]
 fn time_fraction(vm: &Vm, this: Day) -> Result<Real> {
-    fraction(vm, this.nanos.into(), DAY_NANOS)
+    fraction(vm, &this.with_finer(this.nanos), DAY_NANOS)
 }
 
 #[method(DateTime, "sec_fraction", "second_fraction")]
 fn sec_fraction(vm: &Vm, this: Day) -> Result<Real> {
-    fraction(vm, (this.nanos % BILLION).into(), BILLION)
+    fraction(vm, &this.with_finer(this.nanos % BILLION), BILLION)
 }
 
 #[method(DateTime)]
 fn offset(vm: &Vm, this: Day) -> Result<Real> {
-    fraction(vm, this.offset.into(), DAY)
+    fraction(vm, &this.offset.into(), DAY)
 }

@@ -9,12 +9,18 @@ mod strptime;
 mod text;
 mod zone;
 
+use std::cmp::Ordering;
+
 use vernacular_core::{
-    numeric::{OrRaise, Real, coerce, number},
+    numeric::{OrRaise, Real, coerce, number, number_value, operators::binary},
     prelude::*,
-    time::{BILLION, calendar::DAY},
+    time::{
+        BILLION,
+        calendar::DAY,
+        exact::{minus, over, plus, small, split, times},
+    },
 };
-use vernacular_numeric::{BinaryOp, Limit, Number, Rational, Rounding};
+use vernacular_numeric::{BinaryOp, Limit, Number, Rounding};
 use vernacular_vm::{Allocator, FromValue};
 
 use calendar::Reform;
@@ -33,6 +39,8 @@ struct Day {
     number: i64,
     /// The time since local midnight.
     nanos: i64,
+    /// A Rational that is less than one nanosecond more, or nil.
+    finer: Value,
     /// Seconds east of UTC.
     offset: i64,
     reform: Reform,
@@ -40,6 +48,10 @@ struct Day {
 
 impl Native for Day {
     const NAME: &'static str = "Date";
+
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit(&self.finer);
+    }
 }
 
 impl FromValue for Day {
@@ -58,8 +70,18 @@ fn invalid(vm: &Vm, what: &str) -> Raised {
     class.map_or_else(|raised| raised, |class| vm.error(class, format!("invalid {what}")))
 }
 
-fn fraction(vm: &Vm, top: i128, bottom: i64) -> Result<Real> {
-    Ok(Real(Rational::new(top.into(), bottom.into()).or_raise(vm)?.into()))
+/// The quotient as a Rational, even if it is whole.
+fn fraction(vm: &Vm, top: &Number, bottom: i64) -> Result<Real> {
+    Ok(Real(over(top, bottom).to_rational().or_raise(vm)?.into_owned().into()))
+}
+
+fn wide(number: i128) -> Number {
+    i64::try_from(number).map_or_else(|_| Number::Big(number.into()), Number::Int)
+}
+
+/// A count of days or the like in nanoseconds. Only a float is rounded.
+fn in_nanos(vm: &Vm, count: &Number, unit: i64) -> Result<Number> {
+    Ok(if let Number::Float(_) = count { wide(scaled(vm, count, unit, Rounding::HalfUp)?) } else { times(count, unit) })
 }
 
 /// Any real number, by way of `to_r` if need be.
@@ -84,17 +106,33 @@ fn scaled(vm: &Vm, count: &Number, unit: i64, mode: Rounding) -> Result<i128> {
 
 impl Day {
     /// Nanoseconds since the midnight, in UTC, that starts day 0.
-    fn moment(self) -> i128 {
-        i128::from(self.number) * i128::from(DAY_NANOS) + i128::from(self.nanos - self.offset * BILLION)
+    fn moment(self) -> Number {
+        let whole = i128::from(self.number) * i128::from(DAY_NANOS) + i128::from(self.nanos - self.offset * BILLION);
+        self.with_finer(wide(whole))
     }
 
-    fn later(self, vm: &Vm, nanos: i128) -> Result<Day> {
-        let (nanos, day) = (i128::from(self.nanos) + nanos, i128::from(DAY_NANOS));
-        let number = i128::from(self.number) + nanos.div_euclid(day);
-        if number.abs() > FARTHEST_DAY.into() {
-            return Err(too_far(vm));
-        }
-        Ok(Day { number: number as i64, nanos: nanos.rem_euclid(day) as i64, ..self })
+    /// A whole count of nanoseconds, with this one's fraction of a nanosecond.
+    fn with_finer(self, nanos: impl Into<Number>) -> Number {
+        let nanos = nanos.into();
+        number(self.finer).map(|finer| plus(&nanos, &finer)).unwrap_or(nanos)
+    }
+
+    fn order(self, other: Day) -> Option<Ordering> {
+        let by_finer = || self.with_finer(0).partial_cmp(&other.with_finer(0));
+        Some(self.in_utc().cmp(&other.in_utc())).filter(|order| order.is_ne()).or_else(by_finer)
+    }
+
+    fn days_later(self, vm: &Vm, days: i128) -> Result<Day> {
+        let number = Some(i128::from(self.number) + days).filter(|number| number.abs() <= FARTHEST_DAY.into());
+        Ok(Day { number: number.ok_or_else(|| too_far(vm))? as i64, ..self })
+    }
+
+    fn later(self, vm: &Vm, nanos: &Number) -> Result<Day> {
+        let (days, clock) = split(&plus(&self.with_finer(self.nanos), nanos), DAY_NANOS);
+        let (nanos, finer) = split(&clock, 1);
+        let finer = if finer.is_zero() { Value::NIL } else { number_value(vm, finer) };
+        Day { nanos: small(&nanos, Rounding::Floor), finer, ..self }
+            .days_later(vm, scaled(vm, &days, 1, Rounding::Floor)?)
     }
 
     /// An object of the same class as `this`.
@@ -113,8 +151,11 @@ fn define(vm: &Vm) -> Result<()> {
 }
 
 fn shift(vm: &Vm, this: Gc<Day>, days: Value, direction: i64) -> Result<Gc<Day>> {
-    let nanos = scaled(vm, &real(vm, days)?, direction * DAY_NANOS, Rounding::HalfUp)?;
-    Ok(this.later(vm, nanos)?.like(vm, this))
+    let moved = match days.as_fixnum() {
+        Some(days) => this.days_later(vm, (days * direction).into()),
+        None => this.later(vm, &in_nanos(vm, &real(vm, days)?, direction * DAY_NANOS)?),
+    };
+    Ok(moved?.like(vm, this))
 }
 
 #[method(Date, "+")]
@@ -125,7 +166,7 @@ fn add(vm: &Vm, this: Gc<Day>, days: Value) -> Result<Gc<Day>> {
 #[method(Date, "-")]
 fn subtract(vm: &Vm, this: Gc<Day>, other: Value) -> Result {
     match other.downcast::<Day>() {
-        Some(other) => fraction(vm, this.moment() - other.moment(), DAY_NANOS).into_value(vm),
+        Some(other) => fraction(vm, &minus(&this.moment(), &other.moment()), DAY_NANOS).into_value(vm),
         None => shift(vm, this, other, -1).into_value(vm),
     }
 }
@@ -141,7 +182,7 @@ fn shift_months(vm: &Vm, this: Gc<Day>, count: Value, unit: i64) -> Result<Gc<Da
 
 #[method(Date, ">>")]
 fn months_later(vm: &Vm, this: Gc<Day>, months: Value) -> Result<Gc<Day>> {
-    shift_months(vm, this, months, 1)
+    shift_months(vm, this, binary(vm, Value::fixnum(0), BinaryOp::Add, months)?, 1)
 }
 
 #[method(Date, "<<")]
@@ -175,7 +216,7 @@ fn succ(vm: &Vm, this: Gc<Day>) -> Result<Gc<Day>> {
 #[method(Date, "<=>")]
 fn compare(vm: &Vm, this: Gc<Day>, other: Value) -> Result {
     match other.downcast::<Day>() {
-        Some(other) => this.moment().cmp(&other.moment()).into_value(vm),
+        Some(other) => this.order(*other).into_value(vm),
         None if vm.is_a(other, vm.classes.numeric) => vm.call(fields::ajd(vm, *this).into_value(vm)?, "<=>", &[other]),
         None => coerce::compare(vm, this.value(), "<=>", other),
     }
@@ -192,10 +233,10 @@ fn is_same_day(vm: &Vm, this: Gc<Day>, other: Value) -> Result {
 
 #[method(Date, "eql?")]
 fn is_eql(_: &Vm, this: Day, other: Value) -> bool {
-    other.downcast::<Day>().is_some_and(|other| this.moment() == other.moment())
+    other.downcast::<Day>().is_some_and(|other| this.order(*other) == Some(Ordering::Equal))
 }
 
 #[method(Date)]
 fn hash(vm: &Vm, this: Day) -> Value {
-    vm.hash_of(this.moment())
+    vm.hash_of(this.in_utc())
 }

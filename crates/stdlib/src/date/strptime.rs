@@ -7,7 +7,7 @@ use vernacular_core::{
     prelude::*,
     time::{
         calendar::{MONTHS, WEEKDAYS},
-        strftime::{Flags, expansion},
+        strftime::expansion,
     },
 };
 use vernacular_numeric::{BigInt, BinaryOp, Limit, Number, Rational, parse};
@@ -35,6 +35,19 @@ fn starts_with_number(format: &[u8]) -> bool {
     match format {
         [b'%', b'E' | b'O', letter, ..] | [b'%', letter, ..] => b"CDdeFGgHIjkLlMmNQRrSsTUuVvWwXxYy".contains(letter),
         _ => format.first().is_some_and(u8::is_ascii_digit),
+    }
+}
+
+/// The letter of a directive, past any modifier, and the format after it.
+fn directive_letter(format: &[u8]) -> Option<(u8, &[u8])> {
+    match *format {
+        [b'E', letter, ref rest @ ..] if b"cCxXyY".contains(&letter) => Some((letter, rest)),
+        [b'O', letter, ref rest @ ..] if b"deHImMSuUVwWy".contains(&letter) => Some((letter, rest)),
+        [b':', b'z', ref rest @ ..] | [b':', b':', b'z', ref rest @ ..] | [b':', b':', b':', b'z', ref rest @ ..] => {
+            Some((b'z', rest))
+        }
+        [letter, ref rest @ ..] => Some((letter, rest)),
+        [] => None,
     }
 }
 
@@ -159,6 +172,7 @@ impl<'a> Reader<'a> {
             }
             b'n' | b't' => _ = self.take(usize::MAX, is_space),
             b'Z' | b'z' => self.zone()?,
+            b'v' => self.read(b"%e-%b-%Y")?,
             b'%' => self.eat("%").then_some(())?,
             _ => match expansion(letter) {
                 Some(format) => self.read(format.as_bytes())?,
@@ -173,7 +187,7 @@ impl<'a> Reader<'a> {
             format = rest;
             if is_space(byte) {
                 self.take(usize::MAX, is_space);
-            } else if let Some((_, letter, after)) = (*byte == b'%').then(|| Flags::read(rest)).flatten() {
+            } else if let Some((letter, after)) = directive_letter(rest).filter(|_| *byte == b'%') {
                 format = after;
                 self.directive(letter, starts_with_number(after))?;
             } else if self.take(1, |next| next == byte).is_empty() {

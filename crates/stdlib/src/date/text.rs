@@ -5,7 +5,7 @@ use vernacular_core::{
     prelude::*,
     time::strftime::{Dialect, Subject},
 };
-use vernacular_numeric::{BigInt, Number};
+use vernacular_numeric::Number;
 
 use super::{Day, UNIX_EPOCH};
 
@@ -24,7 +24,7 @@ const ERAS: [(i64, char, i64); 5] = [
 fn format(vm: &Vm, this: Day, format: Str) -> Result<Str> {
     let subject = Subject {
         civil: &this.civil(),
-        nanos: &BigInt::from(Day { number: this.number - UNIX_EPOCH, ..this }.moment()).into(),
+        nanos: &Day { number: this.number - UNIX_EPOCH, ..this }.moment(),
         offset: this.offset,
         iso_week: &|| {
             let (year, week) = this.reform.commercial(this.number);
@@ -76,6 +76,7 @@ fn httpdate(vm: &Vm, this: Day) -> Result<Str> {
 #[method(Date)]
 fn inspect(vm: &Vm, this: Gc<Day>) -> Result<Str> {
     let ((number, seconds, nanos), class, text) = (this.in_utc(), vm.class_name(this), vm.to_s(this)?);
+    let nanos = this.with_finer(nanos).inspect();
     let (offset, start) = (this.offset, format!("{:.0}", this.reform.0).replace('i', "I"));
     Ok(ascii(vm, format!("#<{class}: {text} (({number}j,{seconds}s,{nanos}n),{offset:+}s,{start}j)>")))
 }

@@ -26,7 +26,9 @@ class Date
         unless string
           raise TypeError, "no implicit conversion of #{value.nil? ? 'nil' : value.class} into String"
         end
-        raise ArgumentError, "string length too long: #{string.bytesize}" if limit && string.bytesize > limit
+        if limit && string.bytesize > limit
+          raise ArgumentError, "string length (#{string.bytesize}) exceeds the limit #{limit}"
+        end
         raise ArgumentError, "invalid string (not ASCII compatible)" unless string.encoding.ascii_compatible?
 
         string
@@ -38,7 +40,7 @@ class Date
       def fraction(digits) = Rational(digits.to_i, 10**digits.size)
 
       def build(kind, fields, start)
-        raise Error, "invalid date" if fields.nil? || fields.key?(:leftover)
+        raise Error, "invalid date" unless fields
 
         has_clock = kind <= DateTime
         fields = fields[:seconds] ? from_epoch(fields) : complete(fields, has_clock)

@@ -33,7 +33,7 @@ class Date
     DIGIT_LAYOUTS = {
       2 => { mday: 2 }, 3 => { yday: 3 }, 4 => { mon: 2, mday: 2 }, 5 => { year: 2, yday: 3 },
       6 => { year: 2, mon: 2, mday: 2 }, 7 => { year: 4, yday: 3 }, 8 => { year: 4, mon: 2, mday: 2 },
-      10 => { year: 2, mon: 2, mday: 2, hour: 2, min: 2 },
+      10 => { year: 4, mon: 2, mday: 2, hour: 2 },
       12 => { year: 4, mon: 2, mday: 2, hour: 2, min: 2 },
       14 => { year: 4, mon: 2, mday: 2, hour: 2, min: 2, sec: 2 }
     }.freeze
@@ -109,7 +109,7 @@ class Date
       year, month, day = month, day, year if year?(month)
       year, day = day, year if year?(day)
       @before_christ = true if era&.start_with?("b", "B")
-      @complete = false if year&.match?(/['+-]|\d{3}/)
+      @complete = false if year&.match?(/[-+]|\d{3}/)
       store(%i[year mon mday], [year&.[](/[-+]?\d+/), month&.[](/\d+/), day&.[](/\d+/)])
     end
 
@@ -159,11 +159,8 @@ class Date
     def finish
       %i[cwyear year].each do |name|
         year = @fields[name] or next
-        if @before_christ
-          @fields[name] = 1 - year
-        elsif @complete && year.between?(0, 99)
-          @fields[name] = Fields.full_year(year)
-        end
+        year = 1 - year if @before_christ
+        @fields[name] = @complete && year.between?(0, 99) ? Fields.full_year(year) : year
       end
       @fields[:offset] ||= Primitive.date_zone_offset(@fields[:zone]) if @fields[:zone]
     end
