@@ -345,7 +345,13 @@ fn format(vm: &Vm, _: Value, args: Args) -> Result<Str> {
 #[method(String, "%")]
 fn interpolate(vm: &Vm, this: Str, argument: Value) -> Result<Str> {
     match vm.try_array(argument)? {
-        Some(args) => sprintf(vm, this, vm.array(args.as_slice()).as_slice()),
+        Some(args) => {
+            // Converting one argument may change the array, and only a live array keeps the others alive.
+            let args = crate::array::copy(vm, args);
+            let formatted = sprintf(vm, this, args.as_slice());
+            std::hint::black_box(args);
+            formatted
+        }
         None => sprintf(vm, this, &[argument]),
     }
 }
