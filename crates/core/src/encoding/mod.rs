@@ -269,8 +269,7 @@ fn compatible(vm: &Vm, _: Value, first: Value, second: Value) -> Result<Option<V
         _ if !ours.is_ascii_compatible() || !theirs.is_ascii_compatible() => None,
         (_, None) if theirs == Encoding::US_ASCII => Some(ours),
         (None, _) if ours == Encoding::US_ASCII => Some(theirs),
-        (Some(first), None) => first.is_ascii().then_some(theirs),
-        (None, Some(second)) => second.is_ascii().then_some(ours),
+        (Some(text), None) | (None, Some(text)) => text.is_ascii().then_some(theirs),
         (None, None) => None,
     };
     Ok(common.map(|encoding| to_value(vm, encoding)))

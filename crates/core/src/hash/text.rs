@@ -1,19 +1,11 @@
 //! Hashes as text.
 
 use super::each_entry;
-use crate::{array::text::Inspection, object::names::is_identifier, prelude::*};
-
-/// Whether a symbol can be written as `name:`, without quotes.
-fn is_bare_label(vm: &Vm, symbol: Symbol) -> Result<bool> {
-    let name = symbol.bytes(vm);
-    let stem = name.strip_suffix(b"?").or(name.strip_suffix(b"!")).unwrap_or(name);
-    // Only `Symbol#inspect` knows which other characters can be shown as they are.
-    Ok(is_identifier(stem) && (name.is_ascii() || !vm.inspect(symbol)?.bytes().starts_with(b":\"")))
-}
+use crate::{array::text::Inspection, prelude::*, symbol::name::is_plain_key};
 
 /// Adds `name: `, in quotes if need be.
 pub fn show_label(vm: &Vm, out: &mut Inspection, name: Symbol) -> Result<()> {
-    if is_bare_label(vm, name)? {
+    if is_plain_key(vm, name) {
         out.append(name.to_str(vm))?
     } else {
         out.show(name.to_str(vm).value())?

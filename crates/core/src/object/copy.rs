@@ -39,6 +39,8 @@ impl Copying {
         vm.call_with(copy, "initialize_clone", Args::new(&[original, keywords.value()], true), Block::NONE)?;
         if freeze.unwrap_or(original.is_frozen()) {
             vm.freeze(copy);
+        } else if let (None, Some(copy), Some(original)) = (freeze, copy.as_string(), original.as_string()) {
+            copy.chill_like(original);
         }
         Ok(copy)
     }

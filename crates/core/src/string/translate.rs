@@ -8,6 +8,11 @@ use super::{
 };
 use crate::{encoding::check_compatible, prelude::*};
 
+/// Whether the string is valid, and each ASCII byte in it is a character.
+fn has_plain_ascii(this: Str) -> bool {
+    this.is_ascii() || this.is_valid_utf8()
+}
+
 /// Calls `action` with the code and the bytes of each character.
 #[inline]
 fn for_each_code(vm: &Vm, this: Str, mut action: impl FnMut(u32, &[u8])) -> Result<()> {
@@ -40,7 +45,7 @@ fn count(vm: &Vm, this: Str, selectors: Args) -> Result<usize> {
     vm.check_arity(selectors.len(), 1, None)?;
     if let [only] = *selectors
         && let Some(text) = only.as_string().filter(|text| text.len() == 1 && text.is_ascii())
-        && (this.is_ascii() || this.is_valid_utf8())
+        && has_plain_ascii(this)
     {
         return Ok(memchr::memchr_iter(text.bytes()[0], this.bytes()).count());
     }
@@ -111,6 +116,18 @@ fn translated(vm: &Vm, this: Str, from: Str, to: Str, squeeze: bool) -> Result<O
         return Ok(None);
     } else if to.is_empty() {
         return deleted(vm, this, &[from.value()]);
+    }
+    if let (&[old], &[new], false) = (from.bytes(), to.bytes(), squeeze)
+        && from.is_ascii()
+        && to.is_ascii()
+        && has_plain_ascii(this)
+    {
+        return Ok(this.bytes().contains(&old).then(|| {
+            let result = vm.string_in(this.bytes(), this.encoding());
+            result.edit().iter_mut().for_each(|byte| *byte = if *byte == old { new } else { *byte });
+            result.set_code_range(this.known_code_range());
+            result
+        }));
     }
     let encoding = match (check_compatible(vm, this, from)?, check_compatible(vm, this, to)?) {
         (first, second) if first == second => first,

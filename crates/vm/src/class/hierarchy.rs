@@ -91,6 +91,8 @@ impl Vm {
             || object.is_frozen() && object.as_string().is_some_and(is_unique_string)
         {
             return Err(self.type_error("can't define singleton"));
+        } else if object.as_string().is_some_and(crate::Str::is_chilled) {
+            self.check_frozen(object)?;
         }
         let singleton = self.ensure_singleton(object);
         if object.as_class().is_some() && !self.booting.get() {

@@ -308,6 +308,11 @@ impl Str {
         self
     }
 
+    /// Makes this chilled if another string is, as `clone` does.
+    pub fn chill_like(self, original: Str) {
+        self.0.set(original.0.header().flags & (Flags::CHILLED | Flags::SYMBOL_NAME));
+    }
+
     /// The encoding that the two would have when joined.
     #[inline]
     pub fn common_encoding(self, other: Str) -> Option<Encoding> {
