@@ -49,7 +49,7 @@ fn set_cause(vm: &Vm, exception: Value, cause: Value) -> Result<()> {
     if !cause.is_nil() && !vm.is_a(cause, vm.classes.exception) {
         return Err(vm.type_error("exception object expected"));
     }
-    if cause != exception {
+    if cause != exception && !(cause.is_nil() && vm.find_ivar(exception, "cause").is_some()) {
         let mut causes = std::iter::successors(cause.non_nil(), |&cause| vm.ivar(cause, "cause").non_nil());
         if causes.any(|earlier| earlier == exception) {
             return Err(vm.argument_error("circular causes"));

@@ -53,11 +53,10 @@ fn open_class(
     }
     let superclass = if inherits { vm.check_superclass(superclass)? } else { vm.classes.object };
     let class = vm.new_class(superclass);
-    vm.assign_constant(scope, name, class.value())?;
+    vm.set_constant(scope, name, class.value())?;
     if !vm.has_core_method(vm.class_of(superclass), "inherited") {
         vm.try_call(superclass.value(), "inherited", &[class.value()])?;
     }
-    vm.announce_constant(scope, name)?;
     Ok(class)
 }
 

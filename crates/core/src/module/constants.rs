@@ -63,30 +63,44 @@ fn follow_path(
     Ok(last)
 }
 
+fn warn_if_deprecated(vm: &Vm, owner: Class, name: Symbol, constant: Constant) -> Result<()> {
+    if constant.deprecated {
+        vm.warn_deprecated(format!("constant {}::{} is deprecated", vm.module_name(owner), name.text(vm)))?;
+    }
+    Ok(())
+}
+
 #[method(Module, "const_get")]
 fn get(vm: &Vm, this: Class, path: Value, inherit: Option<bool>) -> Result<Option<Value>> {
     let read = |search, name| match vm.find_constant(search, name)? {
-        Some((_, constant)) if !constant.deprecated => Ok(Some(constant.value)),
-        _ => Ok(Some(vm.read_constant(search, name)?.0)),
+        Some((owner, constant)) => warn_if_deprecated(vm, owner, name, constant).map(|()| Some(constant.value)),
+        None => Ok(Some(vm.read_constant(search, name)?.0)),
     };
     follow_path(vm, this, path, inherit, read)?.map_or(Ok(None), |(search, name)| read(search, name))
 }
 
-/// The constant at a path. The last part is not autoloaded.
-fn peek(vm: &Vm, module: Class, path: Value, inherit: Option<bool>) -> Result<Option<Constant>> {
+/// Where the last part of a path is to be looked for, if the earlier ones are defined.
+fn last_part(vm: &Vm, module: Class, path: Value, inherit: Option<bool>) -> Result<Option<(ConstantSearch, Symbol)>> {
     let read = |search, name| Ok(vm.find_constant(search, name)?.map(|(_, constant)| constant.value));
-    let last = follow_path(vm, module, path, inherit, read)?;
-    Ok(last.and_then(|(search, name)| vm.peek_constant(search, name)).map(|(_, constant)| constant))
+    follow_path(vm, module, path, inherit, read)
 }
 
 #[method(Module, "const_defined?")]
 fn is_defined(vm: &Vm, this: Class, path: Value, inherit: Option<bool>) -> Result<bool> {
-    Ok(peek(vm, this, path, inherit)?.is_some())
+    Ok(last_part(vm, this, path, inherit)?.is_some_and(|(search, name)| vm.peek_constant(search, name).is_some()))
 }
 
 #[method(Module, "const_source_location")]
 fn source_location(vm: &Vm, this: Class, path: Value, inherit: Option<bool>) -> Result<Option<Array>> {
-    Ok(peek(vm, this, path, inherit)?.map(|constant| match constant.defined_at {
+    let found = last_part(vm, this, path, inherit)?.and_then(|(search, name)| {
+        // A search passes over a constant while it is being autoloaded.
+        let own = match search {
+            ConstantSearch::Own(it) | ConstantSearch::Scoped(it) | ConstantSearch::Inherited(it) => it.own_constant(name),
+            ConstantSearch::Lexical(_) => None,
+        };
+        own.or_else(|| Some(vm.peek_constant(search, name)?.1))
+    });
+    Ok(found.map(|constant| match constant.defined_at {
         Some(place) => crate::procs::location_pair(vm, place),
         None => vm.array(&[]),
     }))
@@ -126,9 +140,7 @@ fn remove(vm: &Vm, this: Class, ToSymbol(name): ToSymbol) -> Result<Option<Value
         ));
     }
     vm.check_frozen(this)?;
-    if expect_own(vm, this, name)?.deprecated {
-        vm.warn_deprecated(format!("constant {}::{} is deprecated", vm.module_name(this), name.text(vm)))?;
-    }
+    warn_if_deprecated(vm, this, name, expect_own(vm, this, name)?)?;
     Ok(vm.remove_constant(this, name).and_then(|constant| constant.value.if_set()))
 }
 

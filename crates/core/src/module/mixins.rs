@@ -14,7 +14,7 @@ fn mix_in(vm: &Vm, target: Value, modules: Args, verb: &str, steps: [&'static st
     vm.check_arity(modules.len(), 1, None)?;
     for &module in modules.iter() {
         if matches!(expect_mixin(vm, module)?.kind, ClassKind::Refinement(_)) {
-            return Err(vm.argument_error(format!("Cannot {verb} refinement")));
+            return Err(vm.type_error(format!("Cannot {verb} refinement")));
         }
     }
     for &module in modules.iter().rev() {

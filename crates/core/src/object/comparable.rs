@@ -39,7 +39,7 @@ fn equals(vm: &Vm, this: Value, other: Value) -> Result<bool> {
     if this == other {
         return Ok(true);
     }
-    // The default `<=>` calls `==`.
+    // The default `<=>` calls `==`, and so may a program's own.
     let answer = vm.guard_recursion("Comparable#==", [this, other], || vm.call(this, "<=>", &[other]))?;
     answer.and_then(Value::non_nil).map_or(Ok(false), |answer| Ok(ordering_of(vm, answer, this, other)?.is_eq()))
 }

@@ -83,6 +83,9 @@ pub fn run_all(vm: &Vm) -> Result<()> {
 
 #[method(ObjectSpace, "define_finalizer", module_function)]
 fn define(vm: &Vm, _: Value, object: Value, finalizer: Option<Value>, block: Block) -> Result<Array> {
+    if object.is_immediate() {
+        return Err(vm.argument_error(format!("cannot define finalizer for {}", vm.class_name(object))));
+    }
     vm.check_frozen(object)?;
     let finalizer = finalizer.map_or_else(|| crate::procs::expect_block(vm, block).map(Proc::value), Ok)?;
     if !vm.responds_to(finalizer, "call", true)? {

@@ -160,7 +160,7 @@ fn get_by_equality(vm: &Vm, this: Gc<WeakKeyMap>, key: Value) -> Result<Option<V
 
 #[method(ObjectSpace::WeakKeyMap, "[]=")]
 fn set_by_equality(vm: &Vm, this: Gc<WeakKeyMap>, key: Value, value: Value) -> Result {
-    if key.is_immediate() && key.as_symbol().is_none() && key.as_float().is_none() {
+    if key.is_immediate() || key.is_integer() || key.as_float().is_some() {
         return Err(vm.argument_error("WeakKeyMap keys must be garbage collectable"));
     }
     let (code, known) = find_key(vm, this, key)?;

@@ -27,21 +27,25 @@ fn apply(vm: &Vm, state: Value, more: Args, block: Block) -> Result {
     if state.len() as i64 - 2 >= wanted {
         return vm.call_proc(proc, state.as_slice()[2..].into(), block);
     }
-    Ok(vm.native_proc(NativeProc { function: apply, data: state.value(), arity: -1 }, proc.closure.lambda).value())
+    Ok(waiting(vm, proc, state).value())
+}
+
+fn waiting(vm: &Vm, proc: Proc, state: Array) -> Proc {
+    vm.native_proc(NativeProc { function: apply, data: state.value(), arity: -1 }, proc.closure.lambda)
 }
 
 #[method(Proc, "curry")]
-fn curry(vm: &Vm, this: Proc, count: Option<Value>) -> Result {
+fn curry(vm: &Vm, this: Proc, count: Option<Value>) -> Result<Proc> {
     let (least, most) = arity_range(vm, this)?;
     let count = count.and_then(Value::non_nil).map_or(Ok(least as i64), |count| vm.to_i64(count))?;
     if this.closure.lambda {
         vm.check_arity(count.max(0) as usize, least, most)?;
     }
-    apply(vm, vm.array(&[this.value(), vm.integer(count)]).value(), Args::default(), Block::NONE)
+    Ok(waiting(vm, this, vm.array(&[this.value(), vm.integer(count)])))
 }
 
 #[method(Method, "curry")]
-fn curry_method(vm: &Vm, this: Gc<MethodObject>, count: Option<Value>) -> Result {
+fn curry_method(vm: &Vm, this: Gc<MethodObject>, count: Option<Value>) -> Result<Proc> {
     curry(vm, to_proc(vm, this)?, count)
 }
 
@@ -70,11 +74,7 @@ fn then(vm: &Vm, this: Value, next: Value) -> Result<Proc> {
 }
 
 #[method(Proc, "<<")]
+#[method(Method, "<<")]
 fn after(vm: &Vm, this: Value, previous: Value) -> Result<Proc> {
     compose(vm, previous, this, is_strict(previous))
-}
-
-#[method(Method, "<<")]
-fn method_after(vm: &Vm, this: Value, previous: Value) -> Result<Proc> {
-    compose(vm, previous, this, true)
 }

@@ -81,10 +81,10 @@ pub fn eval_in(vm: &Vm, binding: Binding, text: Str, place: [Option<Value>; 2]) 
 }
 
 #[method(Kernel, "eval", module_function, frame)]
-fn eval(vm: &Vm, _: Value, text: ToStr, binding: Option<Value>, path: Option<Value>, line: Option<Value>) -> Result {
+fn eval(vm: &Vm, this: Value, text: ToStr, binding: Option<Value>, path: Option<Value>, line: Option<Value>) -> Result {
     let binding = match binding.and_then(Value::non_nil) {
         Some(binding) => vm.convert(binding)?,
-        None => vm.hidden(BindingData::of_caller(vm)?),
+        None => vm.hidden(BindingData { this, ..BindingData::of_caller(vm)? }),
     };
     eval_in(vm, binding, text.0, [path, line])
 }

@@ -105,8 +105,7 @@ fn to_s(vm: &Vm, this: Proc) -> Result<Str> {
     } else if let Some((path, line)) = Body::of_proc(vm, this)?.place(vm)?.filter(|_| this.native.is_none()) {
         text += &format!(" {path}:{line}");
     }
-    text += if this.closure.lambda { " (lambda)" } else { "" };
-    text += if data.downcast::<MethodObject>().is_some() { " from method>" } else { ">" };
+    text += if this.closure.lambda { " (lambda)>" } else { ">" };
     Ok(vm.string_in(text, Encoding::BINARY))
 }
 

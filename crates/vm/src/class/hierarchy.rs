@@ -143,13 +143,7 @@ impl Vm {
             return Ok(());
         }
         let object = class.attached().unwrap_or(class.value());
-        let what = match (object.as_class(), class.attached()) {
-            (Some(module), None) if module.is_module() => "module",
-            (Some(_), None) => "class",
-            (Some(module), _) if module.is_module() => "Module",
-            (Some(_), _) => "Class",
-            (None, _) => "object",
-        };
+        let what = self.class_name(object);
         Err(self.frozen_error(object, format!("can't modify frozen {what}: {}", self.to_s(object)?)))
     }
 

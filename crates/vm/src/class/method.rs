@@ -306,7 +306,8 @@ impl Vm {
     /// `alias new_name old_name`
     pub fn alias_method(&self, class: Class, new_name: impl Name, old_name: impl Name) -> Result<()> {
         self.check_modifiable(class)?;
-        let old = self.method_to_change(class, old_name.symbol(self))?;
+        let old_name = old_name.symbol(self);
+        let old = self.find_method(class, old_name).map_or_else(|| self.method_to_change(class, old_name), Ok)?;
         let place = old.place.filter(|place| !place.host.is_module());
         let (name, is_core) = (new_name.symbol(self), self.booting.get());
         self.add_method(class, self.make_method(MethodData { name, owner: class, is_core, place, ..(*old).clone() }))

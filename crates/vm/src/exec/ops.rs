@@ -147,7 +147,12 @@ impl Vm {
     /// Starts to unwind for `return` in a block.
     pub(super) fn return_from_method(&self, env: Env, value: Value) -> Raised {
         let target = env.nesting().find(|env| env.is_lambda()).unwrap_or_else(|| env.home());
-        if target.cell().has(Flags::FINISHED) || target.code().kind == FunctionKind::Body && target != env.current() {
+        let is_refused = match target.code().kind {
+            FunctionKind::Body => target != env.current(),
+            FunctionKind::File => env.code().nesting().any(|code| code.kind == FunctionKind::Eval),
+            _ => false,
+        };
+        if target.cell().has(Flags::FINISHED) || is_refused {
             return self.local_jump_error("unexpected return", "return", value);
         }
         self.unwind(Unwind::Return { target, value })
