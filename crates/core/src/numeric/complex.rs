@@ -479,6 +479,10 @@ fn term(vm: &Vm, value: Value) -> Result {
 #[method(Complex, "convert", singleton, private)]
 fn convert(vm: &Vm, _: Value, first: Value, second: Option<Value>, keywords: Keywords) -> Result {
     let is_numeric = |value| vm.is_a(value, vm.classes.numeric);
+    // Ruby raises for this even with `exception: false`.
+    if second.is_some_and(is_numeric) && !is_numeric(first) && !first.is_nil() && first.as_string().is_none() {
+        real_part(vm, first)?;
+    }
     conversion::unless_silenced(vm, keywords, || {
         let first = term(vm, first)?;
         let Some(second) = second else {

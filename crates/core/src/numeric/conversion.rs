@@ -9,7 +9,10 @@ use crate::prelude::*;
 pub(super) fn unless_silenced(vm: &Vm, keywords: Keywords, convert: impl FnOnce() -> Result) -> Result {
     match keywords.only(vm, ["exception"])? {
         [None | Some(Value::TRUE)] => convert(),
-        [Some(Value::FALSE)] => Ok(vm.rescue(vm.classes.exception, convert())?.unwrap_or_default()),
+        [Some(Value::FALSE)] => match vm.rescue(vm.classes.exception, convert())? {
+            Err(error) if vm.is_a(error, vm.classes.compatibility_error) => Err(vm.raise(error)),
+            outcome => Ok(outcome.unwrap_or_default()),
+        },
         [Some(other)] => Err(vm.argument_error(format!("expected true or false as exception: {}", vm.inspect(other)?))),
     }
 }

@@ -140,29 +140,25 @@ fn define(vm: &Vm) -> Result<()> {
     Ok(())
 }
 
-/// A time like `this`, with another count of nanoseconds.
-fn derive(vm: &Vm, this: Value, change: impl FnOnce(&Number) -> Number) -> Result {
-    let instant: Instant = vm.convert(this)?;
-    let nanos = change(&instant.nanos);
-    Ok(instant.moved_to(vm, nanos)?.wrap(vm, vm.class_of(this).real()))
+fn shifted(vm: &Vm, this: Instant, seconds: Value, direction: i64) -> Result {
+    let nanos = plus(&this.nanos, &times(&to_exact(vm, seconds)?, direction * BILLION));
+    Ok(this.moved_to(vm, nanos)?.wrap(vm, vm.classes.time))
 }
 
 #[method(Time, "+")]
-fn add(vm: &Vm, this: Value, seconds: Value) -> Result {
+fn add(vm: &Vm, this: Instant, seconds: Value) -> Result {
     if instant(seconds).is_some() {
         return Err(vm.type_error("time + time?"));
     }
-    let shift = times(&to_exact(vm, seconds)?, BILLION);
-    derive(vm, this, |nanos| plus(nanos, &shift))
+    shifted(vm, this, seconds, 1)
 }
 
 #[method(Time, "-")]
-fn subtract(vm: &Vm, this: Value, other: Value) -> Result {
+fn subtract(vm: &Vm, this: Instant, other: Value) -> Result {
     if let Some(other) = instant(other) {
-        return Ok(vm.float(float_seconds(&minus(&vm.convert::<Instant>(this)?.nanos, &other.nanos))));
+        return Ok(vm.float(float_seconds(&minus(&this.nanos, &other.nanos))));
     }
-    let shift = times(&to_exact(vm, other)?, BILLION);
-    derive(vm, this, |nanos| minus(nanos, &shift))
+    shifted(vm, this, other, -1)
 }
 
 fn float_seconds(nanos: &Number) -> f64 {
@@ -197,27 +193,31 @@ fn hash(vm: &Vm, this: Instant) -> Result {
     })
 }
 
-fn rounded(vm: &Vm, this: Value, digits: Option<Value>, mode: Rounding) -> Result {
+fn rounded(vm: &Vm, this: Instant, digits: Option<Value>, mode: Rounding) -> Result {
     let digits = digits.and_then(Value::non_nil).map_or(Ok(0), |digits| vm.to_i64(digits))?;
     if digits < 0 {
         return Err(vm.argument_error("negative ndigits given"));
     }
-    let (seconds, fraction) = split(&vm.convert::<Instant>(this)?.nanos, BILLION);
+    let (seconds, fraction) = split(&this.nanos, BILLION);
     let fraction = fraction.round(i32::try_from(digits - 9).unwrap_or(i32::MAX), mode, Limit::RUBY).or_raise(vm)?;
-    derive(vm, this, |_| plus(&times(&seconds, BILLION), &fraction))
+    let nanos = plus(&times(&seconds, BILLION), &fraction);
+    // `TZ` may have changed since this time was made, so its zone is kept unless rounding crosses a change of clocks.
+    let offset_at = |nanos: &Number| zone::local(vm, nanos.clone()).offset;
+    let keeps_zone = matches!(this.zone, Zone::Local(_)) && offset_at(&this.nanos) == offset_at(&nanos);
+    Ok(if keeps_zone { Instant { nanos, ..this } } else { this.moved_to(vm, nanos)? }.wrap(vm, vm.classes.time))
 }
 
 #[method(Time)]
-fn round(vm: &Vm, this: Value, digits: Option<Value>) -> Result {
+fn round(vm: &Vm, this: Instant, digits: Option<Value>) -> Result {
     rounded(vm, this, digits, Rounding::HalfUp)
 }
 
 #[method(Time)]
-fn floor(vm: &Vm, this: Value, digits: Option<Value>) -> Result {
+fn floor(vm: &Vm, this: Instant, digits: Option<Value>) -> Result {
     rounded(vm, this, digits, Rounding::Floor)
 }
 
 #[method(Time)]
-fn ceil(vm: &Vm, this: Value, digits: Option<Value>) -> Result {
+fn ceil(vm: &Vm, this: Instant, digits: Option<Value>) -> Result {
     rounded(vm, this, digits, Rounding::Ceil)
 }

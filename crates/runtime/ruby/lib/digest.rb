@@ -8,9 +8,10 @@ module Digest
 
   # What a digest can do, given `update`, `finish`, `reset` and `block_length`.
   module Instance
-    %i[update << finish reset block_length].each do |name|
-      define_method(name) { |*| raise "#{self.class} does not implement #{name == :<< ? :update : name}()" }
+    %i[update finish reset block_length].each do |name|
+      define_method(name) { |*| raise "#{self.class} does not implement #{name}()" }
     end
+    alias << update
     private :finish
 
     def new = dup.reset

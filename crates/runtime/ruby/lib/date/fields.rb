@@ -48,7 +48,8 @@ class Date
         return kind.jd(number, start) unless has_clock
 
         hour, minute, second = CLOCK.map { |name| fields[name] || 0 }
-        time = kind.jd(number, hour, minute, [second, 59].min, Rational(fields[:offset] || 0, 86_400), start)
+        second = 59 if second == 60
+        time = kind.jd(number, hour, minute, second, Rational(fields[:offset] || 0, 86_400), start)
         fields[:sec_fraction] ? time + Rational(fields[:sec_fraction], 86_400) : time
       end
 
@@ -58,11 +59,7 @@ class Date
           raise TypeError, "wrong argument type #{keys.class} (expected Array or nil)"
         end
 
-        (keys || known).each_with_object({}) do |key, found|
-          raise TypeError, "wrong argument type #{key.class} (expected Symbol)" unless Symbol === key
-
-          found[key] = date.__send__(key) if known.include?(key)
-        end
+        (keys ? keys & known : known).to_h { |key| [key, date.__send__(key)] }
       end
 
       private

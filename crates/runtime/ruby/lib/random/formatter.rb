@@ -36,6 +36,8 @@ class Random
 
     # Each draw is as large as 32 bits allow, and its digits choose several characters.
     def choose(source, length)
+      raise ArgumentError, "length must be a number" unless Numeric === length
+
       base = source.size
       raise ArgumentError, "character source must not be empty" if base == 0 && length > 0
 
@@ -46,7 +48,7 @@ class Random
         draw = base > 1 ? random_number(base**places) : 0
         [places, length].min.times do
           draw, digit = draw.divmod(base)
-          text << source[digit]
+          text << source[digit].to_s
         end
         length -= places
       end
