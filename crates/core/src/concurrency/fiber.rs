@@ -7,7 +7,10 @@ use super::{
     locals,
     thread::{self, Thread},
 };
-use crate::{exception::backtrace, prelude::*};
+use crate::{
+    exception::{backtrace, raise_received},
+    prelude::*,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
@@ -153,7 +156,7 @@ fn switch(vm: &Vm, from: Fiber, to: Fiber, mail: Mail) -> Result {
     match std::mem::replace(&mut from.edit().mail, Mail::Value(Value::NIL)) {
         _ if from.is_killed => Err(killing(vm, from)),
         Mail::Value(value) => Ok(value),
-        Mail::Unwind(Unwind::Exception(exception)) => Err(vm.raise(exception)),
+        Mail::Unwind(Unwind::Exception(exception)) => raise_received(vm, exception),
         Mail::Unwind(unwind) => Err(vm.unwind(unwind)),
     }
 }
@@ -288,7 +291,7 @@ fn current(vm: &Vm, _: Value) -> Fiber {
 }
 
 #[method(Fiber, "to_s", "inspect")]
-fn inspect(vm: &Vm, this: Fiber) -> String {
+fn inspect(vm: &Vm, this: Fiber) -> Result<String> {
     let status = match this.stage {
         Stage::Allocated | Stage::Created => "created",
         Stage::Finished => "terminated",
@@ -296,7 +299,7 @@ fn inspect(vm: &Vm, this: Fiber) -> String {
         Stage::Started if this.resumed.is_some() => "suspended by resuming",
         Stage::Started => "suspended",
     };
-    super::describe(vm, this.value(), &format!("{} ({status})", super::place_of(this.body)))
+    Ok(super::describe(vm, this.value(), &format!("{} ({status})", super::place_of(vm, this.body)?)))
 }
 
 /// Some of a fiber's stack, unless it has finished.

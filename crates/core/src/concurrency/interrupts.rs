@@ -6,14 +6,18 @@ use super::{
     scheduler::{self, scheduler},
     thread::{self, Thread},
 };
-use crate::{exception::exception_from, prelude::*, process::signal};
+use crate::{
+    exception::{exception_from, raise_received},
+    prelude::*,
+    process::signal,
+};
 
 /// Stands for `kill` among a thread's pending exceptions.
 const KILL: Value = Value::fixnum(0);
 
 /// The exception that `Thread#raise` or `Fiber#raise` sends. Its cause is the sender's.
 pub(super) fn exception_to_send(vm: &Vm, args: Args) -> Result {
-    let fresh = || Ok(vm.new_exception(vm.classes.runtime_error, "unhandled exception"));
+    let fresh = || Ok(vm.new_exception(vm.classes.runtime_error, ""));
     let exception = if args.is_empty() { fresh() } else { exception_from(vm, args) }?;
     let mut causes = std::iter::successors(vm.current_error().non_nil(), |&cause| vm.ivar(cause, "cause").non_nil());
     if vm.find_ivar(exception, "cause").is_none() && causes.all(|cause| cause != exception) {
@@ -64,10 +68,10 @@ pub(super) fn check(vm: &Vm, is_blocking: bool) -> Result<bool> {
     let has_handled = signal::is_pending() && thread == thread::main(vm) && signal::run_handlers(vm)?;
     match thread.pending.iter().position(|&exception| is_allowed(vm, thread, exception, is_blocking)) {
         None => Ok(has_handled),
-        Some(index) => Err(match thread.edit().pending.remove(index) {
-            KILL => killing(vm, thread),
-            exception => vm.raise(exception),
-        }),
+        Some(index) => match thread.edit().pending.remove(index) {
+            KILL => Err(killing(vm, thread)),
+            exception => raise_received(vm, vm.call(exception, "exception", &[])?).map(|_| has_handled),
+        },
     }
 }
 
@@ -81,10 +85,8 @@ pub(super) fn serve(vm: &Vm) -> Result<()> {
 #[method(Thread, "raise")]
 fn raise(vm: &Vm, this: Thread, args: Args) -> Result<()> {
     if this.is_alive() {
-        let is_own = this == thread::current(vm);
-        let again = vm.current_error().non_nil().filter(|_| is_own && args.is_empty());
-        send(vm, this, again.map_or_else(|| exception_to_send(vm, args), Ok)?);
-        if is_own {
+        send(vm, this, exception_to_send(vm, args)?);
+        if this == thread::current(vm) {
             check(vm, false)?;
         }
     }

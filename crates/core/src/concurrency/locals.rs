@@ -13,6 +13,14 @@ fn set(vm: &Vm, table: &mut Option<Hash>, name: Symbol, value: Value) -> Result 
     if value.is_nil() { table.remove(vm, name) } else { table.insert(vm, name, value) }.map(|_| value)
 }
 
+fn check_frozen(vm: &Vm, thread: Thread) -> Result<()> {
+    if thread.value().is_frozen() {
+        Err(vm.frozen_error(thread.value(), "can't modify frozen thread locals"))
+    } else {
+        Ok(())
+    }
+}
+
 fn names(vm: &Vm, table: Option<Hash>) -> Array {
     vm.array_from(table.into_iter().flat_map(Hash::iter).map(|(name, _)| name))
 }
@@ -24,9 +32,7 @@ fn local(vm: &Vm, this: Thread, ToSymbol(name): ToSymbol) -> Result<Option<Value
 
 #[method(Thread, "[]=")]
 fn set_local(vm: &Vm, this: Thread, ToSymbol(name): ToSymbol, value: Value) -> Result {
-    if this.value().is_frozen() {
-        return Err(vm.frozen_error(this.value(), "can't modify frozen thread locals"));
-    }
+    check_frozen(vm, this)?;
     set(vm, &mut this.running().edit().locals, name, value)
 }
 
@@ -63,7 +69,7 @@ fn variable(vm: &Vm, this: Thread, ToSymbol(name): ToSymbol) -> Result<Option<Va
 
 #[method(Thread, "thread_variable_set")]
 fn set_variable(vm: &Vm, this: Thread, ToSymbol(name): ToSymbol, value: Value) -> Result {
-    vm.check_frozen(this)?;
+    check_frozen(vm, this)?;
     set(vm, &mut this.edit().variables, name, value)
 }
 
@@ -82,7 +88,7 @@ pub(super) fn to_storage(vm: &Vm, given: Value) -> Result<Option<Hash>> {
     if given.is_nil() {
         return Ok(None);
     }
-    let storage = given.as_hash().ok_or_else(|| vm.argument_error("storage must be a hash"))?;
+    let storage = given.as_hash().ok_or_else(|| vm.type_error("storage must be a hash"))?;
     if given.is_frozen() {
         return Err(vm.frozen_error(given, "storage must not be frozen"));
     }

@@ -53,9 +53,9 @@ fn thread_error(vm: &Vm, message: impl AsRef<[u8]>) -> Raised {
 }
 
 /// Such as ` app.rb:3`: where a fiber's or a thread's block is written.
-fn place_of(body: Option<Proc>) -> String {
-    let place = |code: vernacular_vm::Code| format!(" {}:{}", code.source.path, code.linked().function.line);
-    body.and_then(|body| body.closure.code).map(place).unwrap_or_default()
+fn place_of(vm: &Vm, body: Option<Proc>) -> Result<String> {
+    let place = |code: vernacular_vm::Code| Ok(format!(" {}:{}", code.source.path, vm.link(code)?.function.line));
+    body.and_then(|body| body.closure.code).map_or(Ok(String::new()), place)
 }
 
 /// Such as `#<Thread:0x0001 details>`.

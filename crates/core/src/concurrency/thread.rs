@@ -161,16 +161,20 @@ fn ignore<T>(vm: &Vm, result: Result<T>) {
     }
 }
 
+fn report(vm: &Vm, thread: Thread, error: Value) -> Result<()> {
+    let text =
+        vm.string(format!("{} terminated with exception (report_on_exception is true):\n", inspect(vm, thread)?));
+    text.push_bytes(render_uncaught(vm, error).bytes());
+    io::write::write_to(vm, io::stderr(vm), &[text.value()])
+}
+
 fn die_of(vm: &Vm, thread: Thread, error: Value) {
     if vm.is_a(error, vm.classes.system_exit) {
-        return;
+        return interrupts::raise_in_main_thread(vm, error);
     }
     thread.edit().error = error;
     if thread.reports_on_exception {
-        let report =
-            vm.string(format!("{} terminated with exception (report_on_exception is true):\n", inspect(vm, thread)));
-        report.push_bytes(render_uncaught(vm, error).bytes());
-        ignore(vm, io::write::write_to(vm, io::stderr(vm), &[report.value()]));
+        ignore(vm, report(vm, thread, error));
     }
     if thread.aborts_on_exception
         || scheduler(vm).aborts_on_exception
@@ -368,13 +372,10 @@ fn status(vm: &Vm, this: Thread) -> Value {
 }
 
 #[method(Thread, "to_s", "inspect")]
-fn inspect(vm: &Vm, this: Thread) -> String {
+fn inspect(vm: &Vm, this: Thread) -> Result<String> {
     let name = this.name.as_string().map(|name| format!("@{name}")).unwrap_or_default();
-    super::describe(
-        vm,
-        this.value(),
-        &format!("{name}{} {}", super::place_of(this.root.and_then(|root| root.body)), state(this)),
-    )
+    let place = super::place_of(vm, this.root.and_then(|root| root.body))?;
+    Ok(super::describe(vm, this.value(), &format!("{name}{place} {}", state(this))))
 }
 
 #[method(Thread, "backtrace")]

@@ -6,7 +6,7 @@ mod raise;
 mod report;
 mod warning;
 
-pub use raise::{exception_from, without_own_frame};
+pub use raise::{exception_from, raise_received, without_own_frame};
 pub use report::{render_uncaught, report_uncaught};
 
 use crate::{object::copy::Copying, prelude::*};

@@ -75,10 +75,18 @@ pub fn exception_from(vm: &Vm, args: Args) -> Result {
 
 #[method(Kernel, "raise", "fail", module_function)]
 fn raise(vm: &Vm, _: Value, args: Args) -> Result {
-    let exception = exception_from(vm, args)?;
+    raise_with(vm, exception_from(vm, args)?, drop_own_frame)
+}
+
+/// Raises an exception that another thread or fiber has sent.
+pub fn raise_received(vm: &Vm, exception: Value) -> Result {
+    raise_with(vm, exception, drop)
+}
+
+fn raise_with(vm: &Vm, exception: Value, trim: fn(Gc<Backtrace>)) -> Result {
     if !super::backtrace::has_backtrace(vm, exception)? {
         let backtrace = vm.backtrace();
-        drop_own_frame(backtrace);
+        trim(backtrace);
         super::backtrace::set_locations(vm, exception, backtrace);
     }
     Err(vm.raise_as_it_is(exception))

@@ -53,30 +53,35 @@ impl Native for Files {
     }
 }
 
-/// Each method, with its least and most arguments. They get their own name as data. The class has no path for `#[method]`.
+/// Methods, each with any alias after a space, and their least and most arguments. A body is told which method it is
+/// running as. The class has no path for `#[method]`.
 const METHODS: &[(&[&str], usize, Option<usize>, Body)] = &[
     (&["argv"], 0, Some(0), |vm, this, _, _, _| names(vm, this).into_value(vm)),
-    (&["to_s", "inspect"], 0, Some(0), |vm, _, _, _, _| "ARGF".into_value(vm)),
+    (&["to_s inspect"], 0, Some(0), |vm, _, _, _, _| "ARGF".into_value(vm)),
     (&["file"], 0, Some(0), |vm, this, _, _, _| advance(vm, this).map(|_| this.current)),
-    (&["filename", "path"], 0, Some(0), |vm, this, _, _, _| advance(vm, this).map(|_| this.name)),
+    (&["filename path"], 0, Some(0), |vm, this, _, _, _| advance(vm, this).map(|_| this.name)),
     (&["to_io", "closed?"], 0, Some(0), |vm, this, name, _, _| {
         vm.call(advance(vm, this).map(|_| this.current)?, name, &[])
     }),
-    (&["fileno", "to_i", "tell", "pos", "pos=", "seek", "rewind"], 0, Some(2), forward),
-    (&["eof?", "eof"], 0, Some(0), is_at_end),
+    (&["fileno to_i", "pos tell", "pos=", "seek", "rewind"], 0, Some(2), forward),
+    (&["eof? eof"], 0, Some(0), is_at_end),
     (&["read"], 0, Some(2), read),
     (&["readpartial", "read_nonblock"], 1, Some(3), read_partial),
     (&["gets", "readline"], 0, Some(3), gets),
-    (&["readlines", "to_a"], 0, Some(3), |vm, this, _, args, _| readlines(vm, this, args)),
+    (&["readlines to_a"], 0, Some(3), |vm, this, _, args, _| readlines(vm, this, args)),
     (&["getc", "readchar", "getbyte", "readbyte"], 0, Some(0), get_one),
-    (&["each", "each_line", "each_byte", "each_char", "each_codepoint"], 0, Some(3), each),
+    (&["each_line each"], 0, Some(3), each),
+    (&["each_byte", "each_char", "each_codepoint"], 0, Some(0), each),
     (&["skip"], 0, Some(0), |vm, this, _, _, _| finish_file(vm, this).map(|()| this.value())),
     (&["close"], 0, Some(0), close),
     (&["lineno"], 0, Some(0), |vm, this, _, _, _| this.lineno.into_value(vm)),
     (&["lineno="], 1, Some(1), |vm, this, _, args, _| set_lineno(vm, this, args[0])),
     (&["binmode?"], 0, Some(0), |_, this, _, _, _| Ok(this.is_binary.into())),
-    (&["binmode"], 0, Some(0), |_, this, _, _, _| {
+    (&["binmode"], 0, Some(0), |vm, this, _, _, _| {
         this.edit().is_binary = true;
+        if this.progress == Progress::InFile {
+            vm.call(this.current, "binmode", &[])?;
+        }
         Ok(this.value())
     }),
     (&["set_encoding"], 1, Some(3), set_encoding),
@@ -104,19 +109,21 @@ pub(super) fn define(vm: &Vm) -> Result<()> {
     (class.edit().name, class.edit().has_permanent_name) = (Some(vm.string("ARGF.class").frozen()), true);
     class.edit().allocator = Allocator::Custom(|vm, class| Ok(vm.wrap(class, Files::default()).value()));
     vm.include(class, vm.classes.enumerable)?;
-    let function: HostedFn = |vm, this, name, args, block| {
-        let name: Symbol = vm.convert(name)?;
-        let found = METHODS.iter().find(|(names, ..)| names.contains(&&*name.text(vm)));
-        let (_, least, most, body) = found.expect("each method is defined from the table");
-        vm.check_arity(args.len(), *least, *most)?;
-        body(vm, vm.convert(this)?, name, args, block)
+    let function: HostedFn = |vm, this, data, args, block| {
+        let data: Array = vm.convert(data)?;
+        let (_, least, most, body) = METHODS[vm.to_i64(data.at(0))? as usize];
+        vm.check_arity(args.len(), least, most)?;
+        body(vm, vm.convert(this)?, vm.convert(data.at(1))?, args, block)
     };
-    for &(names, least, most, _) in METHODS {
-        for name in names {
-            let visibility = if name.starts_with("initialize") { Visibility::Private } else { Visibility::Public };
+    for (row, &(methods, least, most, _)) in (0..).zip(METHODS) {
+        for names in methods {
+            let visibility = if names.starts_with("initialize") { Visibility::Private } else { Visibility::Public };
+            let (name, alias) = names.split_once(' ').map_or((*names, None), |(name, alias)| (name, Some(alias)));
             let (name, arity) = (vm.symbol(name), if most == Some(least) { least as i32 } else { -1 });
-            let body = MethodBody::Hosted { function, data: name.value(), arity };
+            let body =
+                MethodBody::Hosted { function, data: vm.array(&[Value::fixnum(row), name.value()]).value(), arity };
             vm.store_method(class, vm.new_method(class, name, body, visibility));
+            alias.map_or(Ok(()), |alias| vm.alias_method(class, alias, name))?;
         }
     }
     let argf = vm.wrap(class, Files::default());
@@ -327,7 +334,7 @@ fn readlines(vm: &Vm, argf: Argf, args: Args) -> Result {
 fn each(vm: &Vm, argf: Argf, name: Symbol, args: Args, block: Block) -> Result {
     let getter = match name.bytes(vm) {
         _ if !block.is_given() => return enumerator(vm, argf, name, args),
-        b"each" | b"each_line" => return each_line(vm, argf, args, |line| block.call(vm, &[line])),
+        b"each_line" => return each_line(vm, argf, args, |line| block.call(vm, &[line])),
         b"each_byte" => "getbyte",
         _ => "getc",
     };

@@ -88,7 +88,12 @@ pub fn raise(vm: &Vm, errno: i32, detail: &[u8]) -> Raised {
 #[cold]
 pub fn raise_as(vm: &Vm, class: Class, errno: i32, detail: &[u8]) -> Raised {
     let message = [sys::describe_error(errno).as_bytes(), detail].concat();
-    vm.error_with(class, message, &[("errno", Value::fixnum(errno.into()))])
+    let error = vm.new_exception(class, &message);
+    if str::from_utf8(&message).is_err() {
+        vm.init_ivar(error, "message", vm.string_in(&message, Encoding::BINARY));
+    }
+    vm.init_ivar(error, "errno", Value::fixnum(errno.into()));
+    vm.raise(error)
 }
 
 /// The number of an error from the system, or the nearest to one of the standard library's own.

@@ -106,8 +106,11 @@ fn define(vm: &Vm) -> Result<()> {
         )?,
     });
     argf::define(vm)?;
-    let buffer = Constant { autoload: Some(vm.string("io/buffer").frozen()), ..Constant::new(Value::UNSET) };
-    vm.store_constant(vm.classes.io, vm.symbol("Buffer"), buffer);
+    for (outer, name, feature) in [(vm.classes.io, "Buffer", "io/buffer"), (vm.classes.object, "Pathname", "pathname")]
+    {
+        let constant = Constant { autoload: Some(vm.string(feature).frozen()), ..Constant::new(Value::UNSET) };
+        vm.store_constant(outer, vm.symbol(name), constant);
+    }
 
     for (fd, constant, variable) in [(0, "STDIN", "$stdin"), (1, "STDOUT", "$stdout"), (2, "STDERR", "$stderr")] {
         let io =

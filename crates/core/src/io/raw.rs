@@ -7,7 +7,6 @@ use libc::{POLLIN, POLLOUT};
 use super::{
     Io, Streaming,
     control::to_whence,
-    encoding::for_output,
     errno, known,
     read::{deliver, end_of_file, for_bytes, take_bytes, to_length, to_target},
     sys,
@@ -95,7 +94,7 @@ fn pwrite(vm: &Vm, this: Io, value: Value, ToInt(offset): ToInt) -> Result<usize
 #[method(IO, "syswrite")]
 fn syswrite(vm: &Vm, this: Io, value: Value) -> Result<usize> {
     let (text, io) = (vm.to_s(value)?, this.for_writing(vm)?);
-    let text = for_output(vm, io, text)?;
+
     if !io.output.pending().is_empty() {
         vm.warn("syswrite for buffered IO")?;
     }

@@ -94,7 +94,11 @@ pub(super) fn read(vm: &Vm, this: Io, length: Option<Value>, target: Option<Valu
         return Ok(Some(if target.is_some() { deliver(vm, all.bytes(), target)? } else { all }));
     };
     for_bytes(vm, this)?;
-    while this.input.pending().len() < length && this.fill(vm, CHUNK.max(this.input.pending().len()))? {}
+    // Nothing is read ahead, so that a child or `sysread` can take over from here.
+    while let held = this.input.pending().len()
+        && held < length
+        && this.fill(vm, CHUNK.max(held).min(length - held))?
+    {}
     Ok(Some(take_bytes(vm, this, length, target)?).filter(|bytes| length == 0 || !bytes.is_empty()))
 }
 

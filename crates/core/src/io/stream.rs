@@ -351,7 +351,7 @@ impl Streaming for Io {
                 self.edit().output.consume(count);
                 Ok(())
             });
-            if !matches!(written, Ok(Ok(()))) && (self.mode.sync || written.is_ok()) {
+            if !matches!(written, Ok(Ok(()))) && (self.mode.sync || self.is_standard) {
                 self.edit().output.clear();
             }
             match written? {

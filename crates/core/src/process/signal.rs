@@ -38,7 +38,6 @@ const NAMES: &[(&str, c_int)] = &[
     ("TSTP", SIGTSTP), ("CONT", SIGCONT), ("CHLD", SIGCHLD), ("CLD", SIGCHLD), ("TTIN", SIGTTIN), ("TTOU", SIGTTOU),
     ("IO", SIGIO), ("XCPU", SIGXCPU), ("XFSZ", SIGXFSZ), ("VTALRM", SIGVTALRM), ("PROF", SIGPROF),
     ("WINCH", SIGWINCH), ("USR1", SIGUSR1), ("USR2", SIGUSR2),
-    #[cfg(target_os = "linux")] ("STKFLT", SIGSTKFLT),
     #[cfg(target_os = "linux")] ("PWR", SIGPWR),
     #[cfg(target_os = "linux")] ("POLL", SIGPOLL),
     #[cfg(target_vendor = "apple")] ("EMT", SIGEMT),
@@ -189,8 +188,7 @@ pub(super) fn name_of(signal: c_int) -> Option<&'static str> {
 /// The number of a signal's name, which is negative if the name starts with a minus.
 fn number_of(vm: &Vm, value: Value) -> Result<c_int> {
     let text = value.as_symbol().map_or_else(|| vm.try_str(value), |name| Ok(Some(name.to_str(vm))))?;
-    let text =
-        text.ok_or_else(|| vm.argument_error(format!("bad signal type: '{}'", vm.class_name(value))))?.to_string();
+    let text = text.ok_or_else(|| vm.argument_error(format!("bad signal type {}", vm.class_name(value))))?.to_string();
     let (sign, name) = text.strip_prefix('-').map_or((1, &text[..]), |name| (-1, name));
     let name = name.strip_prefix("SIG").unwrap_or(name);
     let found = NAMES.iter().find(|entry| entry.0 == name);
@@ -242,7 +240,8 @@ fn trap(vm: &Vm, _: Value, signal: Value, command: Option<Value>, block: Block) 
     Ok(match old {
         Some(old) => old.as_symbol().map_or(old, |word| word.to_str(vm).value()),
         None if has_own_default => vm.string("DEFAULT").value(),
-        None => vm.string(if was_ignored && signal != SIGPIPE { "IGNORE" } else { "SYSTEM_DEFAULT" }).value(),
+        None if signal == SIGPIPE => Value::NIL,
+        None => vm.string(if was_ignored { "IGNORE" } else { "SYSTEM_DEFAULT" }).value(),
     })
 }
 

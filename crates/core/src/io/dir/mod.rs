@@ -248,7 +248,7 @@ fn home(vm: &Vm, _: Value, user: Option<Value>) -> Result<Str> {
 }
 
 /// Changes the working directory, and if there is a block, changes it back after that.
-fn visit(vm: &Vm, block: Block, args: &[Value], change: impl FnOnce() -> Result<i32>) -> Result {
+fn visit(vm: &Vm, block: Block, path: Option<Value>, change: impl FnOnce() -> Result<i32>) -> Result {
     let (visits, thread) = (vm.state::<Visits>(), concurrency::current_thread(vm));
     if visits.depth > 0 && visits.thread != thread {
         return Err(vm.runtime_error("conflicting chdir during another chdir block"));
@@ -260,11 +260,16 @@ fn visit(vm: &Vm, block: Block, args: &[Value], change: impl FnOnce() -> Result<
         return change().map(|_| Value::fixnum(0));
     }
     let origin: ToPath = vm.convert(path::working_directory(vm)?.value())?;
+    // A change by descriptor goes back by descriptor, even to a directory that has been removed.
+    let handle = path.is_none().then(|| Directory::open(libc::AT_FDCWD, c".")).transpose().or_raise_for(vm, ".")?;
     change()?;
     *visits.edit() = Visits { depth: visits.depth + 1, thread };
-    vm.ensure(block.call(vm, args), || {
+    vm.ensure(block.call(vm, path.as_slice()), || {
         visits.edit().depth -= 1;
-        sys::chdir(origin.c_str()).or_raise_at(vm, "dir_chdir0", &origin).map(drop)
+        handle
+            .map_or_else(|| sys::chdir(origin.c_str()), |handle| sys::fchdir(handle.fd()))
+            .or_raise_at(vm, "dir_chdir0", &origin)
+            .map(drop)
     })
 }
 
@@ -275,13 +280,13 @@ fn chdir(vm: &Vm, _: Value, path: Option<ToPath>, block: Block) -> Result {
         vm.convert(vm.string(home.ok_or_else(|| vm.argument_error("HOME/LOGDIR not set"))?.as_bytes()).value())
     };
     let path = path.map_or_else(home, Ok)?;
-    visit(vm, block, &[path.text.value()], || sys::chdir(path.c_str()).or_raise_at(vm, "dir_chdir0", &path))
+    visit(vm, block, Some(path.text.value()), || sys::chdir(path.c_str()).or_raise_at(vm, "dir_chdir0", &path))
 }
 
 #[method(Dir, "fchdir", singleton)]
 fn fchdir(vm: &Vm, _: Value, fd: Value, block: Block) -> Result {
     let fd = to_i32(vm, fd)?;
-    visit(vm, block, &[], || sys::fchdir(fd).or_raise_for(vm, "fchdir"))
+    visit(vm, block, None, || sys::fchdir(fd).or_raise_for(vm, "fchdir"))
 }
 
 #[method(Dir, "chdir")]

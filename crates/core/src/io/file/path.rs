@@ -107,6 +107,12 @@ fn path(vm: &Vm, _: Value, path: ToPath) -> Str {
     path.text.copy(vm)
 }
 
+#[method(Kernel, "Pathname", module_function)]
+fn to_pathname(vm: &Vm, _: Value, path: Value) -> Result {
+    let class: Class = vm.convert(vm.constant_at("Pathname")?)?;
+    if vm.class_of(path).real() == class { Ok(path) } else { vm.call(class, "new", &[path]) }
+}
+
 #[method(File, "basename", singleton)]
 fn basename(vm: &Vm, _: Value, path: ToPath, suffix: Option<ToStr>) -> Result<Str> {
     let name = &path.bytes()[last_name(path.bytes())];

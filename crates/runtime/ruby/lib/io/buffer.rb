@@ -30,7 +30,6 @@ class IO
 
     # Bytes in a string, which keeps its encoding.
     InString = Struct.new(:string) do
-      def size = string.bytesize
       def read(offset, length) = string.byteslice(offset, length).force_encoding(Encoding::BINARY)
 
       def write(offset, bytes)
@@ -41,7 +40,6 @@ class IO
 
     # Bytes in a file, which other processes see at once, as they would in a mapping.
     InFile = Struct.new(:file) do
-      def size = file.size
       def read(offset, length) = file.pread(length, offset)
       def write(offset, bytes) = file.pwrite(bytes, offset)
     end
@@ -89,7 +87,10 @@ class IO
         raise TypeError, "not an Integer" unless length.is_a?(Integer)
         raise ArgumentError, "negative string size (or size too big)" if length.negative?
 
-        ("\0".b * length).tap { |string| self.for(string) { |buffer| yield buffer } }
+        bytes = "\0".b * length
+        raise LocalJumpError, "no block given" unless block_given?
+
+        bytes.tap { |string| self.for(string) { |buffer| yield buffer } }
       end
 
       def map(file, size = nil, offset = 0, flags = 0)
@@ -132,7 +133,7 @@ class IO
 
     def empty? = @size.zero?
     def null? = @memory.nil?
-    def valid? = null? || @start + @size <= @memory.size
+    def valid? = null? || @source.nil? || @source.covers?(@memory, @start + @size)
 
     def locked
       raise LockedError, "Buffer already locked!" if locked?
@@ -149,22 +150,18 @@ class IO
       raise LockedError, "Buffer is locked!" if locked?
 
       @memory.file.close if @memory.is_a?(InFile) && !@source
-      orphan_slices
       view(nil, 0, 0, 0)
     end
 
     def transfer
       raise LockedError, "Cannot transfer ownership of locked buffer!" if locked?
 
-      self.class.allocate.view(@memory.dup, @start, @size, @flags, @source).tap do
-        orphan_slices
-        view(nil, 0, 0, 0)
-      end
+      self.class.allocate.view(@memory, @start, @size, @flags, @source).tap { view(nil, 0, 0, 0) }
     end
 
     def resize(size)
       Check.count(size, "Size")
-      raise LockedError, "Buffer is locked!" if locked?
+      raise LockedError, "Cannot resize locked buffer!" if locked?
       raise AccessError, "Cannot resize external buffer!" if external?
       return free if size.zero?
       return tap { initialize(size) } if null?
@@ -178,7 +175,7 @@ class IO
 
     def slice(offset = 0, length = nil)
       length = span(offset, length)
-      self.class.allocate.view(@memory, @start + offset, length, @flags & READONLY, @source || self)
+      self.class.allocate.view(@memory, @start + offset, length, @flags & READONLY, @source || keeper)
     end
 
     def get_string(offset = 0, length = nil, encoding = nil)
@@ -269,6 +266,8 @@ class IO
 
     protected
 
+    def covers?(memory, limit) = @memory.equal?(memory) && limit <= @start + @size
+
     def view(memory, start, size, flags, source = nil)
       @memory = memory
       @start = start
@@ -282,10 +281,8 @@ class IO
 
     def directives(types) = types.map { |type| TYPES[type][0] }.join
 
-    # Slices share their buffer's memory, and are invalid once that has no bytes.
-    def orphan_slices
-      @memory[0] = @memory.is_a?(InFile) ? [] : "" if !@source && (internal? || mapped?)
-    end
+    # What a slice depends on. A string's bytes last as long as the string, whatever becomes of its buffer.
+    def keeper = internal? || mapped? ? self : self.class.allocate.view(@memory, @start, @size, @flags)
 
     def span(offset, length)
       raise InvalidatedError, "Buffer has been invalidated!" unless valid?
