@@ -1,6 +1,6 @@
 //! Assignment: plain, with an operator, multiple, and by named captures.
 
-use ruby_prism::{MatchWriteNode, MultiWriteNode, Node};
+use ruby_prism::{MatchWriteNode, MultiWriteNode, Node, ShareableConstantNode};
 use vernacular_bytecode::{Op, Reg, Span};
 
 use crate::{
@@ -116,6 +116,16 @@ impl<'a> Compiler<'a> {
         };
         self.emit(Op::Destructure { targets, src, before: rest.unwrap_or(count) as u16, rest: rest.is_some() });
         places.into_iter().zip(registers(targets)).for_each(|(place, src)| self.store(place, src));
+    }
+
+    /// An assignment under a `shareable_constant_value` comment.
+    pub fn shareable_constant(&mut self, constant: &ShareableConstantNode<'a>, dest: Dest) {
+        if constant.is_experimental_copy() {
+            return self.fail("shareable_constant_value: experimental_copy is not supported");
+        }
+        let value = self.push(&constant.write());
+        self.primitive("freeze_deeply", &[value], Dest::Discard);
+        self.deliver(value, dest);
     }
 
     /// `/(?<name>...)/ =~ text`

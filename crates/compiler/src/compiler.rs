@@ -6,6 +6,7 @@ use ruby_prism::{ConstantId, Location, ProgramNode};
 use rustc_hash::{FxHashMap, FxHashSet};
 use vernacular_bytecode::{
     FunctionId, Header, Label, Literal, NameId, Op, Program, ProgramBuilder, Reg, Singleton, Span, TextEncoding,
+    Warning,
 };
 
 use crate::{
@@ -50,7 +51,10 @@ pub(crate) struct Compiler<'a> {
     pub depth: usize,
     /// How many more bytes of `ensure` clauses may be compiled.
     pub copy_allowance: usize,
+    /// Counts the `return`s compiled directly in `class <<` bodies.
+    pub early_returns: usize,
     lines: Lines<'a>,
+    header: Header,
     error: Option<SyntaxError>,
 }
 
@@ -72,12 +76,16 @@ pub(crate) fn compile_tree(
             depth: 0,
             copy_allowance: (1 << 20) + 64 * tree.location().end() as usize,
             lines: Lines::new(line_starts, options),
+            early_returns: 0,
+            header: header.clone(),
             error: None,
         };
         compiler.top_level(tree);
         match compiler {
             Compiler { error: Some(error), .. } => return Err(error),
-            Compiler { hindsight: Hindsight { grew: false, .. }, program, .. } => return Ok(program.finish(header)),
+            Compiler { hindsight: Hindsight { grew: false, .. }, program, header, .. } => {
+                return Ok(program.finish(header));
+            }
             _ => hindsight = compiler.hindsight,
         }
     }
@@ -89,6 +97,11 @@ impl Compiler<'_> {
         let line = self.line();
         let message = format!("{}:{line}: {reason}", self.options.path);
         self.error.get_or_insert(SyntaxError { class: ErrorClass::Syntax, line, message });
+    }
+
+    pub fn warn(&mut self, message: &str) {
+        let warning = Warning { line: self.line(), message: message.to_owned(), verbose: false };
+        self.header.warnings.push(warning);
     }
 
     pub fn has_failed(&self) -> bool {

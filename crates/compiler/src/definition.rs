@@ -42,7 +42,16 @@ impl<'a> Compiler<'a> {
     pub fn singleton_class(&mut self, class: &SingletonClassNode<'a>, dest: Dest) {
         let object = self.push(&class.expression());
         self.primitive("open_singleton_class", &[object], Dest::Into(object));
-        self.run_body(object, &[b"singleton class"], &class.locals(), class.body(), dest);
+        let (earlier_returns, finished) = (self.early_returns, self.label());
+        self.run_body(object, &[b"singleton class"], &class.locals(), class.body(), Dest::Into(object));
+        if self.early_returns > earlier_returns {
+            let returned = self.fresh(|this, dest| this.primitive("unwrap_early_return", &[object], dest));
+            self.jump_when(returned, false, finished);
+            self.emit(Op::Destructure { targets: Span::one(returned), src: returned, before: 1, rest: false });
+            self.return_with(|this, dest| this.deliver(returned, dest));
+        }
+        self.bind(finished);
+        self.deliver(object, dest);
     }
 
     /// The module that holds a class or module, and whether it was written out before `::`.

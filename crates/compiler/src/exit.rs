@@ -217,19 +217,35 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn leave_function(&mut self, arguments: Option<ArgumentsNode<'a>>) {
+    fn leave_function(&mut self, value: impl FnOnce(&mut Self, Dest)) {
         if !self.unit.regions.iter().any(|region| matches!(region, Region::Guarded { .. })) {
-            return self.exit_value(arguments, Dest::Return);
+            return value(self, Dest::Return);
         }
-        let src = self.fresh(|this, dest| this.exit_value(arguments, dest));
+        let src = self.fresh(value);
         self.leave(0, Op::Return { src });
     }
 
     pub fn return_from(&mut self, arguments: Option<ArgumentsNode<'a>>) {
-        if self.unit.is_lambda || matches!(self.unit.kind, FunctionKind::Method | FunctionKind::File) {
-            return self.leave_function(arguments);
+        if self.unit.kind == FunctionKind::File && arguments.is_some() {
+            self.warn("argument of top-level return is ignored");
         }
-        let src = self.fresh(|this, dest| this.exit_value(arguments, dest));
+        self.return_with(|this, dest| this.exit_value(arguments, dest));
+    }
+
+    /// `return`, with the value that `value` delivers.
+    pub fn return_with(&mut self, value: impl FnOnce(&mut Self, Dest)) {
+        if self.unit.kind == FunctionKind::Body {
+            // In `class << x`. The code that ran the body unwraps the value, and returns in its turn.
+            self.early_returns += 1;
+            return self.leave_function(|this, dest| {
+                let value = this.fresh(value);
+                this.primitive("wrap_early_return", &[value], dest);
+            });
+        }
+        if self.unit.is_lambda || matches!(self.unit.kind, FunctionKind::Method | FunctionKind::File) {
+            return self.leave_function(value);
+        }
+        let src = self.fresh(value);
         self.emit(Op::ReturnFromMethod { src });
     }
 
@@ -248,7 +264,7 @@ impl<'a> Compiler<'a> {
                 self.exit_value(arguments, exits.dest);
                 self.leave(kept, Op::Jump { target: exits.done });
             }
-            None if self.unit.is_lambda => self.leave_function(arguments),
+            None if self.unit.is_lambda => self.leave_function(|this, dest| this.exit_value(arguments, dest)),
             None if self.unit.kind == FunctionKind::Block => {
                 let src = self.fresh(|this, dest| this.exit_value(arguments, dest));
                 self.emit(Op::Break { src });
@@ -263,7 +279,9 @@ impl<'a> Compiler<'a> {
                 self.exit_value(arguments, Dest::Discard);
                 self.leave(kept, Op::Jump { target: exits.next });
             }
-            None if self.unit.kind == FunctionKind::Block => self.leave_function(arguments),
+            None if self.unit.kind == FunctionKind::Block => {
+                self.leave_function(|this, dest| this.exit_value(arguments, dest))
+            }
             None => self.fail("Invalid next"),
         }
     }

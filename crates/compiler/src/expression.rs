@@ -230,7 +230,7 @@ impl<'a> Compiler<'a> {
             as_class_variable_write_node(it) => assign!(it, Set, Place::ClassVariable(self.identifier(it.name()))),
             as_multi_write_node(write) => self.multiple_assignment(&write, dest),
             as_match_write_node(write) => self.named_captures(&write, dest),
-            as_shareable_constant_node(constant) => self.compile(&constant.write(), dest),
+            as_shareable_constant_node(constant) => self.shareable_constant(&constant, dest),
             _ => updates! {
                 as_local_variable_or_write_node as_local_variable_and_write_node as_local_variable_operator_write_node:
                     |it| Place::Local(self.variable(it.name(), it.depth()));

@@ -81,6 +81,14 @@ enum Prologue<'a> {
     Destructure(Reg, Node<'a>),
 }
 
+fn is_constant(node: &Node) -> bool {
+    use Node::*;
+    matches!(
+        node,
+        IntegerNode { .. } | FloatNode { .. } | SymbolNode { .. } | NilNode { .. } | TrueNode { .. } | FalseNode { .. }
+    )
+}
+
 impl<'a> Compiler<'a> {
     pub fn top_level(&mut self, tree: &ProgramNode<'a>) {
         if let Some(eval) = &self.options.eval {
@@ -267,9 +275,14 @@ impl<'a> Compiler<'a> {
                 _ => self.fail("this is not a parameter"),
             })
         }
+        // As in CRuby, keywords' constant defaults come first, and destructuring last.
+        let first_keyword = params.positional() + 1;
+        prologue.sort_by_key(|step| match step {
+            Prologue::Default(reg, value) if reg.index() >= first_keyword && is_constant(value) => 0,
+            Prologue::Default(..) => 1,
+            Prologue::Destructure(..) => 2,
+        });
         self.scope().params = params;
-        // Every default is in place before anything is destructured.
-        prologue.sort_by_key(|step| matches!(step, Prologue::Destructure(..)));
         prologue
     }
 
@@ -367,6 +380,9 @@ impl<'a> Compiler<'a> {
                     let (required, rest, post) = (lefts.len() as u16, splat.is_some(), rights.len() as u16);
                     let params = Params { required, rest, post, spreads: true, ..Params::default() };
                     (lefts.iter().chain(splat).chain(&rights).collect(), params)
+                }
+                None if each.index().as_splat_node().is_some() => {
+                    (vec![each.index()], Params { rest: true, spreads: true, ..Params::default() })
                 }
                 None => (vec![each.index()], Params { required: 1, ..Params::default() }),
             };

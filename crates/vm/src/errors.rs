@@ -237,10 +237,13 @@ impl Vm {
     }
 
     /// A class's own idea of its name, if it has one.
-    fn name_for_message(&self, class: Class) -> String {
-        let own = self.find_method(self.class_of(class), "name").filter(|method| !method.is_core);
-        let name = own.and_then(|_| self.call(class, "name", &[]).map_err(|raised| self.take_unwind(raised)).ok());
-        name.and_then(Value::as_string).map_or_else(|| self.module_name(class), |name| name.to_string())
+    pub(crate) fn name_for_message(&self, class: Class) -> String {
+        let ask = |method| {
+            self.find_method(self.class_of(class), method).filter(|method| !method.is_core)?;
+            self.call(class, method, &[]).map_err(|raised| self.take_unwind(raised)).ok()?.as_string()
+        };
+        let name = ask("name").or(class.name).or_else(|| ask("inspect"));
+        name.map_or_else(|| self.module_name(class), |name| name.to_string())
     }
 
     /// Raises the error for a call that found no method.

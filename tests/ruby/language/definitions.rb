@@ -46,3 +46,12 @@ $original = 1
 alias $other $original
 $other += 1
 p $original # prints: 2
+
+def leaves_singleton_body
+  class << self
+    return :inner
+  end
+  :outer
+end
+p leaves_singleton_body # prints: :inner
+p eval("# shareable_constant_value: literal\nSHARED = { a: ['b'] }")[:a][0].frozen? # prints: true

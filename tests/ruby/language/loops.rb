@@ -23,3 +23,4 @@ p(for n in 1..5 do break n * 10 if n == 3 end) # prints: 30
 tries = 0
 p [1, 2].map { |item| tries += 1; redo if tries == 1; next item, tries } # prints: [[1, 2], [2, 3]]
 p [1, 2].each { break *[] } # prints: []
+p(for *all in [[1, 2]] do break all end) # prints: [1, 2]

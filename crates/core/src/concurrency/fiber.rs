@@ -118,6 +118,7 @@ impl FiberData {
 pub(super) fn run_body(vm: &Vm, fiber: Fiber) -> std::result::Result<Value, Unwind> {
     fiber.edit().stage = Stage::Started;
     let (Some(body), arguments) = (fiber.body, fiber.edit().arguments.take()) else { return Ok(Value::NIL) };
+    vm.separate_specials(body);
     let args = arguments.as_ref().map_or(Args::default(), |(values, keywords)| Args::new(values.as_slice(), *keywords));
     vm.call_proc(body, args, Block::NONE).map_err(|raised| match vm.take_unwind(raised) {
         Unwind::Break { value, .. } => vm.take_unwind(vm.local_jump_error("break from proc-closure", "break", value)),

@@ -15,6 +15,20 @@ fn write_constant(vm: &Vm, name: Symbol, scope: Value, value: Value) -> Result<(
     vm.set_constant(vm.expect_module(scope)?, name, value)
 }
 
+/// Freezes a constant's value and all that it holds, other than classes and modules.
+#[primitive]
+fn freeze_deeply(vm: &Vm, value: Value) {
+    let (mut pending, mut seen) = (vec![value], std::collections::HashSet::new());
+    while let Some(value) = pending.pop() {
+        if value.as_class().is_none() && seen.insert(value.bits()) {
+            vm.freeze(value);
+            pending.extend(vm.ivars(value).into_iter().map(|(_, value)| value));
+            pending.extend(value.as_array().into_iter().flat_map(Array::iter));
+            pending.extend(value.as_hash().into_iter().flat_map(Hash::iter).flat_map(<[Value; 2]>::from));
+        }
+    }
+}
+
 /// The class or module that a definition reopens. `is_scoped` says that it was written after `::`.
 fn reopened(vm: &Vm, scope: Class, name: Symbol, is_scoped: bool, wants_module: bool) -> Result<Option<Class>> {
     let search = ConstantSearch::Own(scope);
@@ -74,6 +88,28 @@ fn open_module(vm: &Vm, name: Symbol, scope: Value, is_scoped: bool) -> Result<C
 #[primitive]
 fn open_singleton_class(vm: &Vm, object: Value) -> Result<Class> {
     vm.singleton_class(object)
+}
+
+/// The result of a `class <<` body that was left by `return`.
+struct EarlyReturn(Value);
+
+impl Native for EarlyReturn {
+    const NAME: &'static str = "early return";
+
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit(&self.0);
+    }
+}
+
+#[primitive]
+fn wrap_early_return(vm: &Vm, value: Value) -> Gc<EarlyReturn> {
+    vm.hidden(EarlyReturn(value))
+}
+
+/// An array of the value returned, or nil if the body ran to its end.
+#[primitive]
+fn unwrap_early_return(vm: &Vm, result: Value) -> Option<Array> {
+    result.downcast::<EarlyReturn>().map(|early| vm.array(&[early.0]))
 }
 
 #[primitive(frame)]

@@ -240,7 +240,8 @@ impl Vm {
 
     /// Raises the `NameError` for a constant that a module does not have.
     pub fn uninitialized_constant(&self, module: Class, name: Symbol) -> crate::Raised {
-        self.name_error(module.value(), name, format!("uninitialized constant {}", self.constant_path(module, name)))
+        let scope = if module == self.classes.object { String::new() } else { self.name_for_message(module) + "::" };
+        self.name_error(module.value(), name, format!("uninitialized constant {scope}{}", name.text(self)))
     }
 
     /// The module on the left of `::`.

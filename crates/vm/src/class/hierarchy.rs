@@ -51,8 +51,8 @@ impl Vm {
             Some(class) if class == self.classes.class => Err(self.type_error("can't make subclass of Class")),
             Some(class) => Ok(class),
             None => {
-                let given = self.describe_receiver(value);
-                Err(self.type_error(format!("superclass must be an instance of Class (given {given})")))
+                let given = self.class_name(value);
+                Err(self.type_error(format!("superclass must be an instance of Class (given an instance of {given})")))
             }
         }
     }
@@ -143,8 +143,8 @@ impl Vm {
             return Ok(());
         }
         let object = class.attached().unwrap_or(class.value());
-        let what = self.class_name(object);
-        Err(self.frozen_error(object, format!("can't modify frozen {what}: {}", self.to_s(object)?)))
+        let (what, shown) = (self.class_name(object), self.inspect(object)?);
+        Err(self.frozen_error(object, format!("can't modify frozen {what}: {shown}")))
     }
 
     /// Gives `copy` the methods, constants, class variables and mixins of `original`, as `dup` and `clone` do.

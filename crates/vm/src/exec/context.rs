@@ -12,7 +12,7 @@ use corosensei::{
 };
 
 use super::frame::{Frame, Place};
-use crate::{Backtrace, Gc, Native, Result, Tracer, Value, Vm, heap::with_registers_spilled};
+use crate::{Backtrace, CapturedEnv, Gc, Native, Result, Specials, Tracer, Value, Vm, heap::with_registers_spilled};
 
 /// Unoptimised Rust has much larger frames.
 const SCALE: usize = if cfg!(debug_assertions) { 4 } else { 1 };
@@ -38,6 +38,8 @@ pub struct ContextData {
     top: usize,
     frame: *const Frame,
     error: Value,
+    /// The method that its block is written in, and the `$~` and `$_` that are not in that method just now.
+    specials: Option<(CapturedEnv, Option<Gc<Specials>>)>,
     /// The fiber that this is.
     pub owner: Value,
 }
@@ -46,7 +48,7 @@ impl Native for ContextData {
     const NAME: &'static str = "context";
 
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.visit(&(self.error, self.owner));
+        tracer.visit(&((self.error, self.owner), self.specials));
         if self.top != 0 {
             // SAFETY: the stack is suspended there, with that frame innermost.
             unsafe { trace_stack(tracer, self.top, self.base, self.frame) };
@@ -84,11 +86,36 @@ pub(crate) struct Contexts {
     spare_stacks: RefCell<Vec<DefaultStack>>,
 }
 
+impl Context {
+    fn exchange_specials(self) {
+        if let Some((home, spare)) = &mut self.edit().specials {
+            home.cell().note_write();
+            std::mem::swap(&mut home.layout().specials, spare);
+        }
+    }
+}
+
 impl Vm {
+    /// Gives the running context a `$~` and a `$_` of its own in the method that `block` is written in.
+    pub fn separate_specials(&self, block: crate::Proc) {
+        self.context().edit().specials = block.env(self).map(|env| (env.home().capture(self), None));
+        self.context().exchange_specials();
+    }
+
     fn context_on(&self, stack: &DefaultStack, owner: Value) -> Context {
         let (base, limit) = (stack.base().get(), stack.limit().get() + RESERVE);
         let (yielder, frame) = (std::ptr::null(), std::ptr::null());
-        self.hidden(ContextData { coroutine: None, yielder, base, limit, top: 0, frame, error: Value::NIL, owner })
+        self.hidden(ContextData {
+            coroutine: None,
+            yielder,
+            base,
+            limit,
+            top: 0,
+            frame,
+            error: Value::NIL,
+            specials: None,
+            owner,
+        })
     }
 
     /// Runs `action` on the root stack. Ruby code runs only inside this, and only values that it holds are kept alive.
@@ -160,6 +187,7 @@ impl Vm {
     }
 
     fn activate(&self, context: Context) {
+        self.contexts.running.get().into_iter().chain([context]).for_each(Context::exchange_specials);
         context.edit().top = 0;
         self.contexts.running.set(Some(context));
         self.frame.set(context.frame);

@@ -93,6 +93,16 @@ impl Vm {
         env.ok_or_else(|| self.runtime_error("a primitive cannot reach its caller's frame"))
     }
 
+    /// Whether a run that has not finished may be on this stack, rather than another fiber's.
+    pub(crate) fn may_unwind_to(&self, target: Env) -> bool {
+        !target.is_captured()
+            || self.frames().any(|frame| match frame.place() {
+                Place::Interpreted(env, _) => env == target.current(),
+                Place::Compiled(site) => site.frames.iter().any(|&(code, ..)| code == target.code()),
+                Place::Builtin(_) => false,
+            })
+    }
+
     /// The builtin that is running, under the name that it was called by.
     pub fn running_builtin(&self) -> Option<Method> {
         match self.frames().next()?.place() {

@@ -148,11 +148,11 @@ impl Vm {
     pub(super) fn return_from_method(&self, env: Env, value: Value) -> Raised {
         let target = env.nesting().find(|env| env.is_lambda()).unwrap_or_else(|| env.home());
         let is_refused = match target.code().kind {
-            FunctionKind::Body => target != env.current(),
+            FunctionKind::Body => true,
             FunctionKind::File => env.code().nesting().any(|code| code.kind == FunctionKind::Eval),
             _ => false,
         };
-        if target.cell().has(Flags::FINISHED) || is_refused {
+        if target.cell().has(Flags::FINISHED) || is_refused || !self.may_unwind_to(target) {
             return self.local_jump_error("unexpected return", "return", value);
         }
         self.unwind(Unwind::Return { target, value })
@@ -162,7 +162,7 @@ impl Vm {
     pub(super) fn break_from_block(&self, env: Env, value: Value) -> Raised {
         match env.outer() {
             _ if env.is_lambda() => self.unwind(Unwind::Return { target: env, value }),
-            Some(target) if target.layout().header.shape == env.code().child_number => {
+            Some(target) if target.layout().header.shape == env.code().child_number && self.may_unwind_to(target) => {
                 self.unwind(Unwind::Break { target, value })
             }
             _ => self.local_jump_error("break from proc-closure", "break", value),

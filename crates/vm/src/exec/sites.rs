@@ -157,7 +157,9 @@ impl Vm {
 
     #[inline(never)]
     fn call_super(&self, site: &CallSite, receiver: Value, args: Args, block: Block, caller: Value) -> Result {
-        let caller: Method = caller.downcast().ok_or_else(|| self.runtime_error("super called outside of method"))?;
+        let caller: Method = caller
+            .downcast()
+            .ok_or_else(|| self.error(self.classes.no_method_error, "super called outside of method"))?;
         if site.kind == CallKind::ImplicitSuper && caller.code().is_some_and(|code| code.kind != FunctionKind::Method) {
             return Err(self.runtime_error(
                 "implicit argument passing of super from method defined by define_method() is not supported. \

@@ -282,9 +282,6 @@ impl Vm {
             let scope = self.is_refined(symbol).then(|| self.caller_location()).flatten().map(|at| at.caller.scope);
             return Ok(scope.map_or_else(|| self.symbol_proc(symbol), |scope| self.refined_proc(symbol, scope)).into());
         }
-        match self.try_convert(value, "Proc", "to_proc", Value::as_proc)? {
-            Some(proc) => Ok(proc.into()),
-            None => Err(self.wrong_type(value, "Proc")),
-        }
+        Ok(self.coerce(value, "Proc", "to_proc", Value::as_proc)?.into())
     }
 }
