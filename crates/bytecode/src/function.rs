@@ -88,21 +88,25 @@ pub struct Params {
 
 impl Params {
     /// How many registers the positional parameters take.
+    #[inline]
     pub fn positional(&self) -> usize {
         self.required as usize + self.optional as usize + self.rest as usize + self.post as usize
     }
 
     /// How many registers a caller fills: all but the block's.
+    #[inline]
     pub fn passed(&self) -> usize {
         self.positional() + self.keywords.len() + self.keyword_rest as usize
     }
 
     /// The register of `&block`.
+    #[inline]
     pub fn block_register(&self) -> Option<Reg> {
         self.block.then(|| Reg(1 + self.passed() as u16))
     }
 
     /// Whether there is any keyword parameter.
+    #[inline]
     pub fn takes_keywords(&self) -> bool {
         self.keyword_rest || !self.keywords.is_empty()
     }
@@ -222,7 +226,7 @@ pub enum CallKind {
 pub enum Keywords {
     /// There are none.
     None,
-    /// Distinct symbols, with a register for each value.
+    /// Up to 255 distinct symbols, with a register for each value.
     Named(Vec<NameId>),
     /// One register holds a Hash, perhaps empty, or nil. The callee never changes or keeps it.
     Splat,

@@ -133,7 +133,9 @@ impl Checker<'_> {
 
     fn call(&self, call: &CallInfo) -> bool {
         let keywords = match &call.keywords {
-            Keywords::Named(names) => !names.is_empty() && names.iter().all(|name| self.name(name)),
+            Keywords::Named(names) => {
+                (1..=u8::MAX.into()).contains(&names.len()) && names.iter().all(|name| self.name(name))
+            }
             Keywords::None | Keywords::Splat => true,
         };
         let block = match call.block {

@@ -63,7 +63,7 @@ fn exposes_locals(vm: &Vm, code: Code, pc: usize) -> bool {
     let instruction = &code.linked().instructions[pc];
     match instruction.op {
         Op::Call { .. } => {
-            let site = code.linked().call(instruction);
+            let site = instruction.call_site();
             matches!(site.block, BlockArg::Literal(_))
                 || site.kind != CallKind::Primitive && vm.name_uses_frame(site.name)
         }

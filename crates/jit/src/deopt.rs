@@ -40,6 +40,10 @@ pub enum Layout {
     Array,
     /// The fields are its inline slots.
     Object(Class, Shape),
+    /// The field is the literal that it is a copy of.
+    String { chilled: bool },
+    /// The fields are its keys, which are distinct constant symbols, each followed by its value.
+    Hash,
     /// The fields are its ends.
     Range { exclusive: bool },
 }
@@ -135,23 +139,19 @@ impl Rebuilder<'_> {
 
     /// Nothing collects from here until every frame holds its values.
     fn make_objects(&mut self) {
-        let (vm, objects) = (self.vm, &self.snapshot.objects);
-        self.objects = objects
-            .iter()
-            .map(|(layout, fields)| match *layout {
-                Layout::Array => vm.array_with_capacity(fields.len()).value(),
-                Layout::Object(class, _) => vm.object_with_slots(class, fields.len()),
-                Layout::Range { exclusive } => vm.unchecked_range(Value::NIL, Value::NIL, exclusive).value(),
-            })
-            .collect();
-        for ((layout, fields), &object) in objects.iter().zip(&self.objects) {
-            let fields: Vec<Value> = fields.iter().map(|&field| self.value(field).unwrap_or_default()).collect();
-            match (*layout, object.as_array(), object.as_range()) {
-                (Layout::Object(_, shape), ..) => vm.fill_object(object, shape, &fields),
-                (_, Some(array), _) => array.extend(&fields),
-                (.., Some(range)) => (range.edit().begin, range.edit().end) = (fields[0], fields[1]),
-                _ => {}
-            }
+        // An object comes after those in its fields.
+        for (layout, fields) in &self.snapshot.objects {
+            let (vm, fields): (_, Vec<Value>) =
+                (self.vm, fields.iter().map(|&field| self.value(field).unwrap_or_default()).collect());
+            self.objects.push(match *layout {
+                Layout::Array => vm.array(&fields).value(),
+                Layout::Object(class, shape) => vm.object_of_shape(class, shape, &fields),
+                Layout::String { chilled } => {
+                    fields[0].as_string().map(|literal| vm.new_string(literal, chilled)).into()
+                }
+                Layout::Hash => vm.hash_from_pairs(&fields).expect("symbols are hashed without calls"),
+                Layout::Range { exclusive } => vm.unchecked_range(fields[0], fields[1], exclusive).value(),
+            });
         }
     }
 
@@ -186,7 +186,7 @@ impl Rebuilder<'_> {
             let mut literal: Option<Closure> = None;
             let mut block = self.block(Origin::Pointer(state.literal));
             if let Op::Call { .. } = instruction.op
-                && let BlockArg::Literal(child) = state.code.linked().call(instruction).block
+                && let BlockArg::Literal(child) = instruction.call_site().block
             {
                 let code = state.code.child(vm, child, FunctionKind::Block);
                 env.set_open_block(Some(code));

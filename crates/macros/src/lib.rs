@@ -102,7 +102,7 @@ fn declare(attribute: TokenStream, item: TokenStream, is_primitive: bool) -> syn
             }
             "Args" => {
                 has_rest = true;
-                quote!(args.from(#positional))
+                quote!(args.starting_at(#positional))
             }
             "Option" => {
                 positional += 1;
@@ -139,11 +139,11 @@ fn declare(attribute: TokenStream, item: TokenStream, is_primitive: bool) -> syn
             extern "C" fn entry_of_builtin(
                 vm: &runtime::Vm,
                 this: runtime::Value,
-                args: runtime::BuiltinArgs,
+                args: runtime::Args,
                 block: runtime::Block,
             ) -> runtime::Result {
                 #takes_keywords
-                let values = args.from(0);
+                let values = args;
                 vm.check_arity(values.len(), #required, #most)?;
                 runtime::IntoValue::into_value(self::#name(vm, vm.convert(this)?, #(#arguments),*), vm)
             }

@@ -2,51 +2,10 @@
 //! [`primitive`](crate::primitive) and [`setup`](crate::setup) list them, and [`Vm::install`] defines them.
 #![allow(unsafe_code)]
 
-use std::marker::PhantomData;
-
 use crate::{Args, Block, MethodBody, Result, Value, Visibility, Vm};
 
-/// A builtin's arguments, in two words.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct BuiltinArgs<'a> {
-    values: *const Value,
-    count: u32,
-    /// The last is a hash of keywords, which the builtin may keep.
-    keywords: bool,
-    lifetime: PhantomData<&'a [Value]>,
-}
-
-impl<'a> BuiltinArgs<'a> {
-    #[inline(always)]
-    pub(crate) fn new(args: &Args<'a>) -> BuiltinArgs<'a> {
-        BuiltinArgs {
-            values: args.as_ptr(),
-            count: args.len() as u32,
-            keywords: args.has_keywords(),
-            lifetime: PhantomData,
-        }
-    }
-
-    /// The arguments from `start` on.
-    #[inline(always)]
-    pub fn from(self, start: usize) -> Args<'a> {
-        // SAFETY: they were made from a slice with that lifetime.
-        let values = unsafe { std::slice::from_raw_parts(self.values, self.count as usize) };
-        Args::new(values.get(start..).unwrap_or_default(), self.keywords)
-    }
-
-    /// Takes the keywords off the end.
-    #[inline(always)]
-    pub fn take_keywords(&mut self) -> crate::Keywords {
-        let hash = self.keywords.then(|| self.from(0).last()?.as_hash()).flatten();
-        (self.count, self.keywords) = (self.count - u32::from(hash.is_some()), false);
-        crate::Keywords(hash)
-    }
-}
-
 /// How a builtin is called. It checks the count of its arguments itself.
-pub type BuiltinFn = extern "C" fn(&Vm, Value, BuiltinArgs, Block) -> Result;
+pub type BuiltinFn = extern "C" fn(&Vm, Value, Args, Block) -> Result;
 
 /// Where a builtin goes.
 #[derive(Clone, Copy, PartialEq)]

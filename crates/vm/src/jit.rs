@@ -34,10 +34,6 @@ pub struct Resume {
     pub unwinding: bool,
 }
 
-impl Resume {
-    pub(crate) const START: Resume = Resume { pc: 0, unwinding: false };
-}
-
 /// Takes a running function's environment, a `Resume` and the function's caller. It either returns the function's
 /// value, or brings the environment up to date and fills in the `Resume`.
 pub type LoopBody = unsafe extern "C" fn(&Vm, Env, *mut Resume, *const Frame) -> Result;

@@ -21,7 +21,7 @@ mod object;
 pub mod value;
 mod vm;
 
-pub use builtin::{Builtin, BuiltinArgs, BuiltinFn, Placement, Setup, registry};
+pub use builtin::{Builtin, BuiltinFn, Placement, Setup, registry};
 pub use class::{
     Allocator, Class, ClassData, ClassKind,
     builtin::Classes,

@@ -52,6 +52,7 @@ pub struct Vm {
     pub(crate) method_serial: Cell<u32>,
     /// Every class and module, weakly, and how many of them are old.
     pub(crate) modules: RefCell<(Vec<Class>, usize)>,
+    pub(crate) keyword_lists: RefCell<indexmap::IndexSet<std::rc::Rc<[Symbol]>, rustc_hash::FxBuildHasher>>,
     pub(crate) symbol_procs: RefCell<FxHashMap<Symbol, Proc>>,
     /// Frozen strings by their contents, weakly.
     pub(crate) unique_strings: RefCell<hashbrown::HashTable<Str>>,
@@ -86,6 +87,7 @@ impl Vm {
             booting: Cell::new(true),
             method_serial: Cell::new(0),
             modules: RefCell::default(),
+            keyword_lists: RefCell::default(),
             symbol_procs: RefCell::default(),
             unique_strings: RefCell::default(),
             autoloads: RefCell::default(),

@@ -23,7 +23,7 @@ pub struct Invocation {
     pub receiver: Slot,
     /// The positional arguments, and then the keywords' values.
     pub args: Slots,
-    pub keywords: &'static [Symbol],
+    pub keywords: std::rc::Rc<[Symbol]>,
     pub block: BlockRef,
 }
 
@@ -81,19 +81,41 @@ impl Builder<'_> {
         values: &[Slot],
         block: BlockRef,
     ) -> Option<Invocation> {
-        let keywords: &[Symbol] = match &site.keywords {
-            SiteKeywords::None => &[],
-            SiteKeywords::Named(names) => names,
-            SiteKeywords::Splat => return None,
-        };
         let mut args = Slots::from_slice(&values[1..]);
+        let keywords = match site.keywords {
+            SiteKeywords::None => Default::default(),
+            SiteKeywords::Named(names) => self.vm.keyword_names(names),
+            SiteKeywords::Splat => {
+                let pairs = self.spread_keywords(args.pop()?)?;
+                args.extend(pairs.iter().skip(1).step_by(2).copied());
+                pairs
+                    .iter()
+                    .step_by(2)
+                    .filter_map(|key| if let Slot::Const(key) = key { key.as_symbol() } else { None })
+                    .collect()
+            }
+        };
         if site.splat {
             let at = site.positional as usize - 1;
-            let spread = self.spread(args[at], site, keywords.is_empty())?;
+            let spread = self.spread(args[at], site, matches!(site.keywords, SiteKeywords::None))?;
             args.remove(at);
             args.insert_from_slice(at, &spread);
         }
         Some(Invocation { receiver: values[0], args, keywords, block })
+    }
+
+    /// The keys and values of `**hash`. One that was made elsewhere is taken to be empty, as most that are passed on are.
+    fn spread_keywords(&mut self, hash: Slot) -> Option<Slots> {
+        self.virtual_pairs(hash).or_else(|| {
+            if hash != Slot::Const(Value::NIL) {
+                let otherwise = (!self.is_misjudged()).then_some(Otherwise::Blame(Reason::Bounds))?;
+                let hash = self.narrow_to_class(hash, self.vm.classes.hash, otherwise);
+                let length = self.hash_length(hash);
+                let is_empty = self.equals(length, 0);
+                self.require(is_empty, otherwise);
+            }
+            Some(Slots::new())
+        })
     }
 
     fn spread(&mut self, array: Slot, site: &CallSite, is_last: bool) -> Option<Slots> {
@@ -120,14 +142,19 @@ impl Builder<'_> {
         Some(items)
     }
 
-    /// The slots of a function's parameters for a call, unless binding them would raise or make a hash.
+    /// The slots of a function's parameters for a call, unless binding them would raise.
     pub(super) fn bind(&mut self, code: Code, lambda: bool, call: &Invocation) -> Option<Slots> {
         let (linked, params) = (code.linked(), &code.linked().function.params);
         let (required, optional, post) = (params.required as usize, params.optional as usize, params.post as usize);
         let (positional, keyword_values) = call.args.split_at(call.args.len() - call.keywords.len());
         let mut given: Slots = positional.iter().map(|&arg| self.knowing(arg, Type::ANY - Type::UNSET)).collect();
-        if params.keyword_rest || !call.keywords.iter().all(|name| linked.keywords.contains(name)) {
-            return None;
+        let unclaimed = call.keywords.iter().zip(keyword_values).filter(|(name, _)| !linked.keywords.contains(name));
+        let unclaimed: Slots = unclaimed.flat_map(|(name, &value)| [Slot::Const(name.value()), value]).collect();
+        if !unclaimed.is_empty() && !params.keyword_rest {
+            if params.takes_keywords() || params.refuses_keywords || params.rest {
+                return None;
+            }
+            given.push(self.new_hash(&unclaimed)?);
         }
         if let [only] = given[..]
             && !lambda
@@ -161,6 +188,9 @@ impl Builder<'_> {
                 None if keyword.required => return None,
                 None => Slot::Const(Value::UNSET),
             });
+        }
+        if params.keyword_rest {
+            slots.push(self.new_hash(&unclaimed)?);
         }
         Some(slots)
     }

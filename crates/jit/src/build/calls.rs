@@ -40,7 +40,7 @@ enum Arm {
 
 impl Builder<'_> {
     pub(super) fn call(&mut self, at: &'static Instruction, mut values: Slots) {
-        let site = self.code().linked().call(at);
+        let site = at.call_site();
         if at.seen.get() & !(Seen::CAUGHT | Seen::MISJUDGED) == 0 {
             self.leave_unprofiled();
         }
@@ -135,6 +135,14 @@ impl Builder<'_> {
 
     pub(super) fn dispatch(&mut self, at: &'static Instruction, site: &'static CallSite, call: &Invocation) {
         let (arms, is_open) = self.arms(at, site, call.receiver);
+        // A call's cache does not tell big integers and boxed floats from the others, so its profile may never.
+        let is_numeric = arms.iter().any(|&arm| arm == Arm::Flonum || arm == Arm::Class(self.vm.classes.integer));
+        let can_mislead = is_numeric && matches!(at.op, Op::Call { .. }) && self.class_of(call.receiver).is_none();
+        let (is_open, unexpected) = if can_mislead {
+            (is_open || self.is_misjudged(), Otherwise::Blame(Reason::Class))
+        } else {
+            (is_open, Otherwise::Leave(Reason::Class))
+        };
         let send = |this: &mut Self, arm: Arm, otherwise| {
             let (receiver, class) = match arm {
                 Arm::Flonum => (this.narrow(call.receiver, Type::FLONUM, otherwise), this.vm.classes.float),
@@ -143,7 +151,7 @@ impl Builder<'_> {
             this.send(at, class, site.name, site.may_be_private(), &Invocation { receiver, ..call.clone() });
         };
         if let (&[only], false) = (&arms[..], is_open) {
-            return send(self, only, Otherwise::Leave(Reason::Class));
+            return send(self, only, unexpected);
         }
         // All that the arms cannot do themselves meets in one place, to be left to the runtime.
         self.attempt(|this, generic| {
@@ -158,7 +166,7 @@ impl Builder<'_> {
                 if is_open || index + 1 < arms.len() {
                     this.attempt(build)
                 } else {
-                    build(this, Otherwise::Leave(Reason::Class))
+                    build(this, unexpected)
                 };
                 this.budget += withheld;
             }
@@ -256,7 +264,7 @@ impl Builder<'_> {
             }
             (MethodBody::CallProc, _) => {
                 let callee = self.block_of_proc(call.receiver);
-                self.call_block(self.code().linked().call(at), callee, call);
+                self.call_block(at.call_site(), callee, call);
             }
             _ => {}
         }
@@ -267,6 +275,16 @@ impl Builder<'_> {
         if builtin.uses_frame {
             self.expose_caller(is_primitive);
         }
+        // These only read a string that they are given.
+        let only_reads = builtin.owner == "String"
+            && matches!(
+                builtin.names[0],
+                "==" | "===" | "eql?" | "<<" | "+" | "start_with?" | "end_with?" | "include?"
+            );
+        let call = &Invocation {
+            args: call.args.iter().map(|&arg| if only_reads { self.for_reading(arg) } else { arg }).collect(),
+            ..call.clone()
+        };
         let (receiver, block, [args, count]) =
             (self.boxed(call.receiver), self.block_pointer(call.block), self.outgoing(&call.args));
         let (function, callee) =
@@ -295,7 +313,7 @@ impl Builder<'_> {
             return;
         }
         let (class, latest) = (self.class_of(object), attribute.access.get().shape);
-        let targets = self.code().linked().call(at).targets();
+        let targets = at.call_site().targets();
         let mut shapes: Vec<Shape> = targets
             .iter()
             .filter(|target| target.key.as_class() == class)

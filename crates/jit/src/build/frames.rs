@@ -184,9 +184,7 @@ impl Builder<'_> {
         let (code, pc) = (self.levels[level].code, self.levels[level].pc);
         let instruction = &code.linked().instructions[pc];
         match instruction.op {
-            vernacular_bytecode::Op::Call { .. }
-                if let BlockArg::Literal(child) = code.linked().call(instruction).block =>
-            {
+            vernacular_bytecode::Op::Call { .. } if let BlockArg::Literal(child) = instruction.call_site().block => {
                 Some(code.child(self.vm, child, FunctionKind::Block))
             }
             _ => None,

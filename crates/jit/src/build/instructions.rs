@@ -43,9 +43,10 @@ impl Builder<'_> {
                 None => self.fail(Otherwise::Leave(Reason::Unprofiled)),
             },
             Op::NewString { dst, literal, chilled } => {
-                let args = [self.constant(linked.literals[literal.index()]), self.word(chilled.into())];
-                let string = self.call_quietly(helper!(new_string), &args, Type::OBJECT);
-                let string = self.instance(string, self.vm.classes.string);
+                let string = self.new_object(
+                    Layout::String { chilled },
+                    [Slot::Const(linked.literals[literal.index()])].into_iter().collect(),
+                );
                 self.set(dst, string);
             }
             Op::ToString { src, .. } => {
@@ -54,11 +55,20 @@ impl Builder<'_> {
                     let string = this.narrow_to_class(value, this.vm.classes.string, otherwise);
                     this.finish(string);
                 });
-                let args = [self.pointer(linked.call(at)), self.boxed(value)];
+                let args = [self.pointer(at.call_site()), self.boxed(value)];
                 self.finish_by(helper!(stringify), &args);
             }
             Op::Interpolate { parts: values, .. } | Op::NewHash { pairs: values, .. } => {
                 let values = self.get_all(values);
+                if matches!(at.op, Op::NewHash { .. })
+                    && let Some(hash) = self.new_hash(&values)
+                {
+                    return self.finish(hash);
+                }
+                let values: Slots = values
+                    .iter()
+                    .map(|&value| if let Op::Interpolate { .. } = at.op { self.for_reading(value) } else { value })
+                    .collect();
                 let values = self.outgoing(&values);
                 self.finish_by(
                     if let Op::NewHash { .. } = at.op { helper!(new_hash) } else { helper!(interpolate) },
@@ -218,7 +228,7 @@ impl Builder<'_> {
     }
 
     fn variable(&mut self, at: &Instruction, written: Option<Slot>) {
-        let site = self.code().linked().variable(at);
+        let site = at.variable_site();
         let usage = VariableUse { object: self.get(Reg::SELF), name: site.name, written };
         let shapes: Vec<Shape> = site.accesses().iter().map(|access| access.shape).collect();
         if shapes.is_empty() && !site.is_megamorphic.get() && self.state.as_virtual(usage.object).is_none() {
@@ -256,7 +266,7 @@ impl Builder<'_> {
     }
 
     fn get_constant(&mut self, at: &Instruction, base: Option<Slot>) {
-        let (code, site) = (self.code(), self.code().linked().constant(at));
+        let (code, site) = (self.code(), at.constant_site());
         let search = match base {
             None => Some(ConstantSearch::Lexical(code.scope)),
             Some(Slot::Const(base)) => base.as_class().map(ConstantSearch::Scoped),

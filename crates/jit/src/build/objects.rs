@@ -6,7 +6,7 @@ use std::mem::offset_of;
 use vernacular_vm::{
     Array, Class, RangeData, Value,
     heap::{CLASS, Flags, Header, Kind},
-    jit::{ArrayLayout, ObjectLayout, Shape},
+    jit::{ArrayLayout, ObjectLayout, Shape, StringLayout},
 };
 
 use super::{
@@ -42,6 +42,27 @@ impl Builder<'_> {
         self.instance(array, self.vm.classes.array)
     }
 
+    /// A hash of keys and values in turn, if the keys are a few distinct symbols.
+    pub(super) fn new_hash(&mut self, pairs: &[Slot]) -> Option<Slot> {
+        let keys = || pairs.iter().step_by(2);
+        let is_fresh_symbol = |(index, key): (usize, &Slot)| {
+            matches!(key, Slot::Const(key) if key.as_symbol().is_some())
+                && !keys().take(index).any(|other| other == key)
+        };
+        (pairs.len() <= 16 && keys().enumerate().all(is_fresh_symbol))
+            .then(|| self.new_object(Layout::Hash, pairs.into()))
+    }
+
+    /// The keys and values of a hash that has not been allocated.
+    pub(super) fn virtual_pairs(&self, hash: Slot) -> Option<Slots> {
+        self.state.as_virtual(hash).filter(|&(layout, _)| layout == Layout::Hash).map(|(_, pairs)| pairs.clone())
+    }
+
+    /// A value for a callee that only reads it: a string literal need not be copied for that.
+    pub(super) fn for_reading(&self, slot: Slot) -> Slot {
+        if let Some((Layout::String { .. }, literal)) = self.state.as_virtual(slot) { literal[0] } else { slot }
+    }
+
     pub(super) fn new_instance(&mut self, class: Class) -> Slot {
         let (header, _) = ObjectLayout::for_slots(self.vm.slots_for(class));
         self.new_object(
@@ -68,7 +89,8 @@ impl Builder<'_> {
     /// The slot, allocating it first if it is an object that has not been.
     pub(super) fn allocated(&mut self, slot: Slot) -> Slot {
         let Some((layout, fields)) = self.state.as_virtual(slot) else { return self.state.resolve(slot) };
-        let fields: Vec<Id> = fields.clone().into_iter().map(|field| self.boxed(field)).collect();
+        let slots = fields.clone();
+        let fields: Vec<Id> = slots.clone().into_iter().map(|field| self.boxed(field)).collect();
         let class = self.class_of_layout(layout);
         let object = match layout {
             Layout::Array => self.allocate_array(&fields),
@@ -81,6 +103,11 @@ impl Builder<'_> {
                     self.initialize(object, ObjectLayout::INLINE + 8 * index, Region::variable(index as u32), value);
                 }
                 object
+            }
+            Layout::String { chilled } => self.allocate_string(slots[0], chilled),
+            Layout::Hash => {
+                let pairs = self.outgoing(&slots);
+                self.call_quietly(helper!(new_hash), &pairs, Type::OBJECT)
             }
             Layout::Range { exclusive } => {
                 let args = [fields[0], fields[1], self.word(exclusive.into())];
@@ -99,6 +126,29 @@ impl Builder<'_> {
         self.initialize(cell, 0, Region::OUTGOING, header);
         self.initialize(cell, CLASS, Region::CALLS, class);
         cell
+    }
+
+    fn allocate_string(&mut self, literal: Slot, chilled: bool) -> Id {
+        let text = if let Slot::Const(literal) = literal { literal.as_string() } else { None };
+        let layout = text
+            .filter(|text| text.len() <= 32)
+            .and_then(|text| text.copy_layout(if chilled { Flags::CHILLED } else { 0 }));
+        let (Some(text), Some((size, header))) = (text, layout) else {
+            let args = [self.boxed(literal), self.word(chilled.into())];
+            return self.call_quietly(helper!(new_string), &args, Type::OBJECT);
+        };
+        let string = self.allocate(size, header, self.vm.classes.string);
+        let (bytes, counts) = (
+            self.int_with(IntOp::Add, string, StringLayout::INLINE as i64),
+            self.word(text.len() | (size - StringLayout::INLINE) << 32),
+        );
+        self.initialize(string, offset_of!(StringLayout, bytes), Region::OUTGOING, bytes);
+        self.initialize(string, offset_of!(StringLayout, length), Region::OUTGOING, counts);
+        for (index, chunk) in text.bytes().chunks(8).enumerate() {
+            let word = self.graph.word(chunk.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+            self.initialize(string, StringLayout::INLINE + 8 * index, Region::OUTGOING, word);
+        }
+        string
     }
 
     fn allocate_array(&mut self, items: &[Id]) -> Id {

@@ -181,6 +181,8 @@ impl Builder<'_> {
     pub(super) fn class_of_layout(&self, layout: Layout) -> Class {
         match layout {
             Layout::Array => self.vm.classes.array,
+            Layout::String { .. } => self.vm.classes.string,
+            Layout::Hash => self.vm.classes.hash,
             Layout::Range { .. } => self.vm.classes.range,
             Layout::Object(class, _) => class,
         }

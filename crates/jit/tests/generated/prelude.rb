@@ -36,6 +36,8 @@ end
 
 def cap(value) = value.is_a?(Integer) && value.abs > 2**70 ? value % 1009 : value
 def scale(value, by: 2, add: 0) = (value * by) + add
+def pass(...) = scale(...)
+def option(value, options = {}) = options.key?(:add) ? value + options[:add] : note(options).size
 def first_of(first = 7, *rest) = rest.empty? ? first : rest.last
 def twice = [yield(1), yield(2)].last
 def pairs = yield([3, 4.5])

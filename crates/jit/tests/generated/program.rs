@@ -7,7 +7,12 @@ const RARITIES: [&str; 8] =
     ["0.5", "-2.25", "1e300", "1e-300", "4611686018427387903", "-4611686018427387904", "2**64", "-0.0"];
 
 /// `E` is an expression, `C` a condition, `S` a statement, `V` a local, `B` the body of a block that takes `e`.
-const EXPRESSIONS: [&str; 56] = [
+const EXPRESSIONS: [&str; 61] = [
+    "pass(E, by: E)",
+    "option(E, add: E)",
+    "option(E)",
+    "{ k: E, j: E }.fetch(:j)",
+    "(+\"ab\" << \"#{E}c\").size",
     "ask { |e| B }",
     "ask(&DOUBLE)",
     "DOUBLE.call(E)",

@@ -245,7 +245,7 @@ impl Vm {
                     (_, Some(code)) if code.is_linked() || name == initialize && self.link(code).is_ok() => {
                         let written =
                             code.linked().instructions.iter().filter(|at| matches!(at.op, Op::SetIvar { .. }));
-                        names.extend(written.map(|instruction| code.linked().variable(instruction).name));
+                        names.extend(written.map(|instruction| instruction.variable_site().name));
                     }
                     _ => {}
                 }

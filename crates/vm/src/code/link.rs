@@ -7,38 +7,11 @@ use vernacular_bytecode::{
 };
 use vernacular_numeric::{BigInt, Sign};
 
-use super::site::{CallSite, ConstantSite, SiteKeywords, VariableSite};
+use super::{
+    instruction::{Handler, Instruction},
+    site::{CallSite, ConstantSite, SiteKeywords, VariableSite},
+};
 use crate::{Code, Result, Symbol, Trace, Tracer, Value, Vm};
-
-/// An instruction, as the interpreter runs it.
-#[repr(C)]
-pub struct Instruction {
-    /// What it does.
-    pub op: Op,
-    /// Its place in whichever table of sites suits it, or its global's symbol.
-    slot: u32,
-    /// What it has met: see [`Seen`](super::site::Seen).
-    pub seen: Cell<u16>,
-}
-
-impl Instruction {
-    /// Adds to what it has met.
-    #[inline(always)]
-    pub fn note(&self, bits: u16) {
-        self.seen.set(self.seen.get() | bits);
-    }
-
-    /// Whether it has met any of these.
-    #[inline(always)]
-    pub fn has_seen(&self, bits: u16) -> bool {
-        self.seen.get() & bits != 0
-    }
-
-    /// The name of the global or method that it is about.
-    pub fn symbol(&self) -> Symbol {
-        Symbol(self.slot)
-    }
-}
 
 /// The decoded form of a [`Code`].
 pub struct Linked {
@@ -52,31 +25,14 @@ pub struct Linked {
     pub keywords: Box<[Symbol]>,
     /// The function.
     pub function: Verified,
+    // The instructions point into these three.
     calls: Box<[CallSite]>,
-    variables: Box<[VariableSite]>,
+    _variables: Box<[VariableSite]>,
     constants: Box<[ConstantSite]>,
     pub(super) children: Box<[Cell<Option<Code>>]>,
 }
 
 impl Linked {
-    /// The site of a `Call`, `Binary`, `SetIndex` or `ToString`.
-    #[inline(always)]
-    pub fn call(&self, instruction: &Instruction) -> &CallSite {
-        &self.calls[instruction.slot as usize]
-    }
-
-    /// The site of a `GetIvar` or `SetIvar`.
-    #[inline(always)]
-    pub fn variable(&self, instruction: &Instruction) -> &VariableSite {
-        &self.variables[instruction.slot as usize]
-    }
-
-    /// The site of a `GetConst` or `GetConstIn`.
-    #[inline(always)]
-    pub fn constant(&self, instruction: &Instruction) -> &ConstantSite {
-        &self.constants[instruction.slot as usize]
-    }
-
     /// The index of one of the instructions.
     #[inline(always)]
     pub fn pc_of(&self, instruction: *const Instruction) -> usize {
@@ -99,9 +55,9 @@ impl Trace for Linked {
     }
 }
 
-fn add<T>(table: &mut Vec<T>, site: T) -> u32 {
+fn add<T>(table: &mut Vec<T>, site: T) -> usize {
     table.push(site);
-    table.len() as u32 - 1
+    table.len() - 1
 }
 
 impl Vm {
@@ -121,9 +77,11 @@ impl Vm {
         let symbol = |name| code.source.symbol(self, name);
         let (mut calls, mut variables, mut constants) = (Vec::new(), Vec::new(), Vec::new());
         let mut instructions = Vec::with_capacity(function.ops.len());
-        for &op in &function.ops {
+        let literals: Box<[Value]> =
+            function.literals.iter().map(|literal| self.literal(code, literal)).collect::<Result<_>>()?;
+        for (pc, &op) in function.ops.iter().enumerate() {
             let mut call = |kind, name, count| add(&mut calls, CallSite::new(code, kind, self.symbol(name), count));
-            let slot = match op {
+            let operand = match op {
                 Op::Binary { operator: operator @ vernacular_bytecode::Operator::Case, .. } => {
                     call(CallKind::Private, operator.text(), 1)
                 }
@@ -140,10 +98,36 @@ impl Vm {
                 Op::GetGlobal { name, .. }
                 | Op::SetGlobal { name, .. }
                 | Op::DefineMethod { name, .. }
-                | Op::DefineSingletonMethod { name, .. } => symbol(name)?.0,
-                _ => 0,
+                | Op::DefineSingletonMethod { name, .. } => symbol(name)?.0 as usize,
+                Op::Load { value, .. } => crate::jit::singleton(self, value).bits() as usize,
+                Op::LoadInt { value, .. } => Value::fixnum(value.into()).bits() as usize,
+                Op::LoadLiteral { literal, .. } | Op::NewString { literal, .. } => {
+                    literals[literal.index()].bits() as usize
+                }
+                _ => op
+                    .target()
+                    .map_or(0, |target| target.index().wrapping_sub(pc).wrapping_mul(size_of::<Instruction>())),
             };
-            instructions.push(Instruction { op, slot, seen: Cell::new(0) });
+            let feeds_branch = matches!((op, function.ops.get(pc + 1)), (Op::Binary { dst, .. }, Some(&Op::JumpUnless { cond, .. })) if dst == cond);
+            instructions.push(Instruction {
+                op,
+                handler: Handler::of(op, calls.last()),
+                feeds_branch,
+                seen: Cell::new(0),
+                operand,
+            });
+        }
+        let (calls, variables, constants): (Box<[_]>, Box<[_]>, Box<[_]>) =
+            (calls.into(), variables.into(), constants.into());
+        for Instruction { op, operand, .. } in &mut instructions {
+            *operand = match op {
+                Op::Call { .. } | Op::Binary { .. } | Op::SetIndex { .. } | Op::ToString { .. } => {
+                    &raw const calls[*operand] as usize
+                }
+                Op::GetIvar { .. } | Op::SetIvar { .. } => &raw const variables[*operand] as usize,
+                Op::GetConst { .. } | Op::GetConstIn { .. } => &raw const constants[*operand] as usize,
+                _ => *operand,
+            };
         }
 
         let params = &function.params;
@@ -152,17 +136,24 @@ impl Vm {
         self.heap.account(64 * instructions.len());
         let linked = Linked {
             instructions: instructions.into(),
-            literals: function.literals.iter().map(|literal| self.literal(code, literal)).collect::<Result<_>>()?,
+            literals,
             once: vec![Cell::new(Value::UNSET); function.once_slots as usize].into(),
             keywords: params.keywords.iter().map(|keyword| symbol(keyword.name)).collect::<Result<_>>()?,
-            calls: calls.into(),
-            variables: variables.into(),
-            constants: constants.into(),
+            calls,
+            _variables: variables,
+            constants,
             children: vec![Cell::new(None); function.children.len()].into(),
             function,
         };
         code.body.set(crate::exec::entry::interpreter_for(linked.function.registers as usize));
         code.plain_arity.set(plain_arity);
+        let (passed, registers) = (linked.function.params.passed() as u16, linked.function.registers);
+        code.edit().entry = super::Entry {
+            first: linked.instructions.as_ptr(),
+            passed,
+            registers,
+            has_block: linked.function.params.block,
+        };
         code.edit().linked = Box::new(linked).into();
         Ok(())
     }
@@ -171,7 +162,9 @@ impl Vm {
         let symbol = |&name| code.source.symbol(self, name);
         let keywords = match &call.keywords {
             Keywords::None => SiteKeywords::None,
-            Keywords::Named(names) => SiteKeywords::Named(names.iter().map(symbol).collect::<Result<_>>()?),
+            Keywords::Named(names) => {
+                SiteKeywords::Named(self.keyword_list(&names.iter().map(symbol).collect::<Result<Vec<_>>>()?))
+            }
             Keywords::Splat => SiteKeywords::Splat,
         };
         let is_plain = !call.splat && call.keywords == Keywords::None;

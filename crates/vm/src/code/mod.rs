@@ -3,12 +3,14 @@
 //! Binding the scope here means that no cache and no compiled code has to check it. A function that runs in two
 //! scopes, such as a `def` in a body that runs twice, gets two `Code`s.
 
+pub mod instruction;
 mod link;
 pub mod site;
 
 use std::cell::{Cell, OnceCell};
 
-pub use link::{Instruction, Linked};
+pub use instruction::Instruction;
+pub use link::Linked;
 use vernacular_bytecode::{ChildId, FunctionId, FunctionKind, Image, Invalid, NameId, TextEncoding};
 
 use crate::{
@@ -68,6 +70,15 @@ impl SourceData {
 /// A function that is ready to be called. It is decoded on its first call.
 pub type Code = Gc<CodeData>;
 
+/// What each interpreted call needs of linked code, kept at hand.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Entry {
+    pub first: *const Instruction,
+    pub passed: u16,
+    pub registers: u16,
+    pub has_block: bool,
+}
+
 /// The inside of a [`Code`].
 #[repr(C)]
 pub struct CodeData {
@@ -75,6 +86,7 @@ pub struct CodeData {
     pub body: Cell<Body>,
     /// If it is linked and has only required parameters, how many.
     pub plain_arity: Cell<usize>,
+    pub(crate) entry: Entry,
     pub(crate) linked: OnceCell<Box<Linked>>,
     /// Counts down with calls. Past zero the JIT is told.
     pub countdown: Cell<i32>,
@@ -207,6 +219,7 @@ impl Vm {
         self.hidden(CodeData {
             body: Cell::new(crate::exec::entry::interpreter_for(usize::MAX)),
             plain_arity: Cell::new(usize::MAX),
+            entry: Entry::default(),
             linked: OnceCell::new(),
             countdown: Cell::new(self.hot_threshold.get()),
             loop_countdown: Cell::new(self.hot_threshold.get()),

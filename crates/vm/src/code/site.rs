@@ -87,7 +87,7 @@ pub enum SiteKeywords {
     /// There are none.
     None,
     /// A register for each.
-    Named(Box<[Symbol]>),
+    Named(crate::exec::args::KeywordList),
     /// One register with a hash or nil.
     Splat,
 }

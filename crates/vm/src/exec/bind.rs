@@ -2,7 +2,7 @@
 
 use vernacular_bytecode::Params;
 
-use super::args::{KeywordForm, with_joined};
+use super::args::with_joined;
 use crate::{Args, Closure, Code, Raised, Result, Value, Vm};
 
 impl Vm {
@@ -59,26 +59,14 @@ impl Vm {
         let (names, params) = (&code.linked().keywords, &code.linked().function.params);
         let (rest, mut unknown) = (params.keyword_rest.then(|| self.hash()), Vec::new());
         slots.fill(Value::UNSET);
-        let mut place = |key: Value, value: Value| {
+        args.each_keyword(self, |key, value| {
             match (names.iter().position(|name| name.value() == key), rest) {
                 (Some(index), _) => slots[index] = value,
                 (None, Some(rest)) => _ = rest.insert(self, key, value)?,
                 (None, None) => unknown.push(key),
             }
             Ok(())
-        };
-        let values = &args.values[args.positional().len()..];
-        match args.keywords {
-            KeywordForm::None => {}
-            KeywordForm::Named(given) => {
-                given.iter().zip(values).try_for_each(|(key, &value)| place(key.value(), value))?
-            }
-            KeywordForm::Hash => values[0]
-                .as_hash()
-                .iter()
-                .flat_map(|hash| hash.iter())
-                .try_for_each(|(key, value)| place(key, value))?,
-        }
+        })?;
         let absent = (0..names.len()).filter(|&index| params.keywords[index].required && slots[index] == Value::UNSET);
         let missing: Vec<Value> = absent.map(|index| names[index].value()).collect();
         for (fault, keys) in [("missing", missing), ("unknown", unknown)] {

@@ -3,8 +3,8 @@
 
 use super::{args::with_room, frame::Frame};
 use crate::{
-    Args, Block, BuiltinArgs, Class, Closure, Method, MethodBody, Missing, Name, Proc, Result, Symbol, ToSymbol, Value,
-    Visibility, Vm,
+    Args, Block, Class, Closure, Method, MethodBody, Missing, Name, Proc, Result, Symbol, ToSymbol, Value, Visibility,
+    Vm,
 };
 
 impl Vm {
@@ -77,7 +77,7 @@ impl Vm {
         match &method.data().body {
             MethodBody::Bytecode(closure) => self.call_closure(closure, receiver, args, block),
             MethodBody::Builtin(builtin) if !args.has_keywords() => {
-                self.in_builtin(method, || (builtin.function)(self, receiver, BuiltinArgs::new(&args), block))
+                self.in_builtin(method, || (builtin.function)(self, receiver, args, block))
             }
             MethodBody::Reader(attribute) if args.is_empty() => match attribute.access.get().read(receiver) {
                 Some(value) => Ok(value),
@@ -88,7 +88,7 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn in_builtin(&self, method: Method, action: impl FnOnce() -> Result) -> Result {
+    pub(super) fn in_builtin(&self, method: Method, action: impl FnOnce() -> Result) -> Result {
         let place = method.value().bits() as usize + Frame::BUILTIN;
         let frame = Frame { caller: self.frame.get(), place: place.into(), env: None.into() };
         self.frame.set(&frame);
@@ -101,9 +101,9 @@ impl Vm {
     fn invoke_rare(&self, method: Method, receiver: Value, args: Args, block: Block) -> Result {
         match &method.data().body {
             MethodBody::Bytecode(closure) => self.call_closure(closure, receiver, args, block),
-            MethodBody::Builtin(builtin) => args.with_hash(self, |args| {
-                self.in_builtin(method, || (builtin.function)(self, receiver, BuiltinArgs::new(&args), block))
-            }),
+            MethodBody::Builtin(builtin) => {
+                args.with_hash(self, |args| self.in_builtin(method, || (builtin.function)(self, receiver, args, block)))
+            }
             &MethodBody::Hosted { function, data, .. } => {
                 args.with_hash(self, |args| self.in_builtin(method, || function(self, receiver, data, args, block)))
             }
@@ -160,7 +160,7 @@ impl Vm {
     pub fn call_closure(&self, closure: &Closure, this: Value, args: Args, block: Block) -> Result {
         match closure.code {
             // SAFETY: only linked code has a plain arity, and the arguments are exactly its parameters.
-            Some(code) if code.plain_arity.get() == args.len() && !args.has_keywords() => unsafe {
+            Some(code) if args.are_just(code.plain_arity.get()) => unsafe {
                 self.enter_body(code.body.get(), closure, this, args.as_ptr(), block)
             },
             _ => self.bind_and_call(closure, this, args, block),
@@ -174,6 +174,16 @@ impl Vm {
             self.safepoint()?;
             return args.with_hash(self, |args| (native.function)(self, native.data, args, block));
         };
+        // A proc ignores spare arguments, and spreads a lone array. Either way its parameters are in a row already.
+        let (wanted, spread) = (code.plain_arity.get(), args.first().and_then(|only| only.as_array()));
+        if !closure.lambda && !args.has_keywords() {
+            let given =
+                spread.as_ref().filter(|_| args.len() == 1 && wanted > 1).map_or(&args[..], |array| array.as_slice());
+            if given.len() >= wanted {
+                // SAFETY: as in `call_closure`. The body copies them before anything can change the array.
+                return unsafe { self.enter_body(code.body.get(), closure, this, given.as_ptr(), block) };
+            }
+        }
         with_room(self, self.link(code)?.function.params.passed(), |slots| {
             self.bind(closure, code, args, slots)?;
             // SAFETY: the code is linked, and its parameters are bound.

@@ -8,12 +8,12 @@ use vernacular_bytecode::{FunctionId, FunctionKind};
 use super::{
     env::EnvLayout,
     frame::Frame,
-    interpreter::{AtLoop, run},
+    interpreter::{AtLoop, run_from},
 };
 use crate::{
     Block, CapturedEnv, Class, Closure, Code, DefaultVisibility, Definee, Env, Raised, Result, Scope, Source, Value,
     Visibility, Vm,
-    code::site::Seen,
+    code::Instruction,
     jit::{Body, Resume},
 };
 
@@ -39,14 +39,16 @@ unsafe fn start(memory: *mut EnvLayout, this: Value, params: *const Value, block
     // SAFETY: the caller's promise.
     unsafe {
         let env = Env::start(memory, closure, this, block);
-        let function = &env.code().linked().function;
-        let (passed, registers) = (function.params.passed(), env.registers().add(1));
-        for index in 0..function.registers as usize - 1 {
-            // Volatile, or this becomes calls to `memcpy` and `memset`, which are slow for a few words.
-            registers.add(index).write_volatile(if index < passed { *params.add(index) } else { Value::NIL });
+        let (entry, registers) = (env.code().entry, env.registers());
+        // Volatile, or these become calls to `memcpy` and `memset`, which are slow for a few words.
+        for index in 1..=entry.passed as usize {
+            registers.add(index).write_volatile(*params.add(index - 1));
         }
-        if function.params.block {
-            registers.add(passed).write(Value::UNSET);
+        for index in 1 + entry.passed as usize..entry.registers as usize {
+            registers.add(index).write_volatile(Value::NIL);
+        }
+        if entry.has_block {
+            registers.add(1 + entry.passed as usize).write(Value::UNSET);
         }
         env
     }
@@ -65,7 +67,7 @@ unsafe extern "C" fn interpret<const REGISTERS: usize>(
     unsafe {
         let env = start(memory.as_mut_ptr().cast(), this, params, block, closure);
         vm.count_call(env.code(), closure, caller);
-        run(vm, env, Resume::START, caller)
+        run_from(vm, env, env.code().entry.first, caller)
     }
 }
 
@@ -81,7 +83,7 @@ unsafe extern "C" fn interpret_large(
     unsafe {
         let env = vm.start_on_heap(closure, this, params, block);
         vm.count_call(env.code(), closure, caller);
-        run(vm, *env, Resume::START, caller)
+        run_from(vm, *env, env.code().entry.first, caller)
     }
 }
 
@@ -118,7 +120,8 @@ impl Vm {
     }
 
     #[inline(never)]
-    pub(super) fn at_loop(&self, env: Env, frame: &Frame, pc: usize) -> Result<AtLoop> {
+    pub(super) fn at_loop(&self, env: Env, frame: &Frame, at: &Instruction) -> Result<AtLoop> {
+        let pc = env.code().linked().pc_of(at);
         self.safepoint()?;
         let (code, counter) = (env.code(), self.loop_counter(env));
         let find = || counter.loop_entries.iter().find(|entry| entry.code == code && entry.pc == pc as u32).copied();
@@ -131,7 +134,6 @@ impl Vm {
         }) else {
             return Ok(AtLoop::Continue);
         };
-        code.linked().instructions[pc].note(Seen::LOOP_ENTRY);
 
         let mut resume = Resume { pc: u32::MAX, unwinding: false };
         // SAFETY: the entry was compiled for this code at this loop. Its frame takes the place of ours meanwhile.
@@ -140,8 +142,9 @@ impl Vm {
         if resume.pc == u32::MAX {
             return result.map(AtLoop::Finished);
         }
-        frame.place.set(&raw const code.linked().instructions[resume.pc as usize] as usize);
-        if resume.unwinding { Err(Raised) } else { Ok(AtLoop::Resume(resume.pc as usize)) }
+        let next = &raw const code.linked().instructions[resume.pc as usize];
+        frame.place.set(next as usize);
+        if resume.unwinding { Err(Raised) } else { Ok(AtLoop::Resume(next)) }
     }
 
     /// The closure of a file's top level. With `wrapper`, constants and methods go there, as with `load(path, true)`.
@@ -180,7 +183,7 @@ impl Vm {
         unsafe {
             let env = self.start_on_heap(closure, closure.this, std::ptr::null(), Block::NONE);
             started(env);
-            run(self, *env, Resume::START, self.frame.get())
+            run_from(self, *env, code.entry.first, self.frame.get())
         }
     }
 }

@@ -81,9 +81,15 @@ impl Env {
         unsafe {
             let env = Env(NonNull::new_unchecked(memory));
             let header = Header { flags: if closure.lambda { Flags::LAMBDA } else { 0 }, ..Header::of(Kind::StackEnv) };
-            let Closure { code, outer, method, definee, .. } = *closure;
-            let code = code.unwrap_unchecked();
-            memory.write(EnvLayout { header, current: env, code, outer, method, definee, block, specials: None });
+            // Word by word: the closure was just written so, and a wider read would wait for that to reach the cache.
+            memory.cast::<u64>().write(header.bits());
+            (&raw mut (*memory).current).write(env);
+            (&raw mut (*memory).code).write((&raw const closure.code).read_volatile().unwrap_unchecked());
+            (&raw mut (*memory).outer).write((&raw const closure.outer).read_volatile());
+            (&raw mut (*memory).method).write((&raw const closure.method).read_volatile());
+            (&raw mut (*memory).definee).write((&raw const closure.definee).read_volatile());
+            (&raw mut (*memory).block).write(block);
+            (&raw mut (*memory).specials).write(None);
             env.registers().write(this);
             env
         }
@@ -132,7 +138,7 @@ impl Env {
 
     fn all_registers<'a>(self) -> &'a mut [Value] {
         // SAFETY: `start` was promised that many, and its caller fills them.
-        unsafe { std::slice::from_raw_parts_mut(self.registers(), self.code().linked().function.registers as usize) }
+        unsafe { std::slice::from_raw_parts_mut(self.registers(), self.code().entry.registers.into()) }
     }
 
     /// The code that is running.
@@ -179,7 +185,11 @@ impl Env {
     /// The environment of the method, body or file that this is in.
     #[inline(always)]
     pub fn home(self) -> Env {
-        self.nesting().last().unwrap_or(self)
+        let mut home = self.current();
+        while let Some(outer) = home.outer() {
+            home = outer;
+        }
+        home
     }
 
     /// The block that `yield` calls.
@@ -248,7 +258,10 @@ impl Env {
     /// A closure of code that is written directly inside this environment's.
     #[inline(always)]
     pub fn closure(self, code: Code) -> Closure {
-        let EnvLayout { method, definee, .. } = *self.layout();
+        // SAFETY: they are valid. The reads are volatile for the same reason as in `start`.
+        let (method, definee) = unsafe {
+            ((&raw const self.layout().method).read_volatile(), (&raw const self.layout().definee).read_volatile())
+        };
         Closure { code: Some(code), outer: Some(self), this: self.this(), method, definee, proc: None, lambda: false }
     }
 
@@ -297,12 +310,16 @@ impl Env {
     /// Ends the run. What a Proc keeps of it is just the locals.
     #[inline(always)]
     pub fn finish(self) {
-        let env = self.current();
-        if env.cell().kind() == Kind::Env {
-            env.cell().set(Flags::FINISHED);
-            env.layout().header.shape = 0;
-            env.all_registers()[1 + env.code().linked().function.locals.len()..].fill(Value::NIL);
+        if self.is_captured() {
+            self.current().finish_on_heap();
         }
+    }
+
+    #[inline(never)]
+    fn finish_on_heap(self) {
+        self.cell().set(Flags::FINISHED);
+        self.set_open_block(None);
+        self.all_registers()[1 + self.code().linked().function.locals.len()..].fill(Value::NIL);
     }
 
     pub(crate) fn mark(self, tracer: &mut Tracer) {

@@ -1,4 +1,4 @@
-//! The interpreter. One run of [`run`] is one Ruby frame, so any callee may be interpreted, compiled or Rust.
+//! The interpreter. One run of it is one Ruby frame, so any callee may be interpreted, compiled or Rust.
 #![allow(unsafe_code)]
 
 use std::slice;
@@ -7,9 +7,8 @@ use vernacular_bytecode::{BlockArg, CallKind, FunctionKind, Op, Reg, Singleton, 
 
 use super::frame::Frame;
 use crate::{
-    Block, Env, Result, Unwind, Value, Vm,
-    class::lookup::SET_INDEX_BIT,
-    code::{Instruction, Linked, site::Seen},
+    Args, Block, Env, Result, Str, Unwind, Value, Vm,
+    code::{Instruction, instruction::Handler, site::Seen},
     jit::Resume,
 };
 
@@ -35,6 +34,13 @@ impl Registers {
         unsafe { *self.0.add(reg.index()) = value };
     }
 
+    /// A call's arguments.
+    #[inline(always)]
+    fn after_first<'a>(self, span: Span) -> Args<'a> {
+        // SAFETY: as in `get`, and a call has at least a receiver.
+        unsafe { slice::from_raw_parts(self.0.add(span.first.index() + 1), span.count as usize - 1) }.into()
+    }
+
     #[inline(always)]
     fn span<'a>(self, span: Span) -> &'a [Value] {
         // SAFETY: as in `get`.
@@ -54,48 +60,71 @@ pub fn singleton(vm: &Vm, which: Singleton) -> Value {
     }
 }
 
-/// Runs a function to its end.
+/// Takes up a function, and runs it to its end.
 ///
 /// # Safety
-/// The environment's registers are all filled, `start` is within its code, and `caller` is the innermost frame.
+/// The environment's registers are all filled, and `caller` is the innermost frame.
 pub unsafe fn run(vm: &Vm, env: Env, start: Resume, caller: *const Frame) -> Result {
-    let linked = env.code().linked();
-    let first = linked.instructions.as_ptr();
-    let mut ip = first.wrapping_add(start.pc as usize);
+    let at = &env.code().linked().instructions[start.pc as usize];
+    match if start.unwinding { handle(vm, env, at) } else { Handled::Continue(at) } {
+        // SAFETY: the caller's promise.
+        Handled::Continue(next) => unsafe { run_from(vm, env, next, caller) },
+        Handled::Leave(result) => {
+            env.finish();
+            result
+        }
+    }
+}
+
+/// # Safety
+/// As for [`run`], and `ip` is one of the environment's code's instructions.
+pub(super) unsafe fn run_from(vm: &Vm, env: Env, mut ip: *const Instruction, caller: *const Frame) -> Result {
     let frame = Frame { caller, place: (ip as usize).into(), env: Some(env).into() };
     vm.frame.set(&frame);
-    let mut unwinding = start.unwinding || vm.safepoint().is_err();
+    let mut polled = vm.safepoint();
     let result = loop {
-        if !unwinding {
-            // SAFETY: `ip` is one of the instructions.
-            match unsafe { execute(vm, env, &frame, ip) } {
+        // SAFETY: `ip` and the frame's place are among the instructions.
+        let raised_at = unsafe {
+            match polled.and_then(|()| execute(vm, env, &frame, ip)) {
                 Ok(value) => break Ok(value),
-                Err(_) => ip = frame.place.get() as *const Instruction,
+                Err(_) => &*(frame.place.get() as *const Instruction),
             }
-        }
-        match handle(vm, env, linked, linked.pc_of(ip)) {
-            Handled::Continue(pc) => (ip, unwinding) = (first.wrapping_add(pc), false),
+        };
+        match handle(vm, env, raised_at) {
+            Handled::Continue(next) => (ip, polled) = (next, Ok(())),
             Handled::Leave(result) => break result,
         }
     };
     env.finish();
-    vm.frame.set(caller);
+    vm.frame.set(frame.caller);
     result
 }
 
 /// Runs instructions until one returns or raises. If it raises, the frame's place says which.
 #[inline(always)]
 unsafe fn execute(vm: &Vm, env: Env, frame: &Frame, mut ip: *const Instruction) -> Result {
-    let code = env.code();
-    let linked = code.linked();
-    let first = linked.instructions.as_ptr();
-    let redefinable = if code.source.is_core { 0 } else { u32::MAX };
     let mut regs = Registers::of(env);
     loop {
         // SAFETY: the verifier checked every jump, and that control cannot run off the end.
         let at = unsafe { &*ip };
+        macro_rules! operands {
+            ($op:pat) => {
+                // SAFETY: linking chose the handler by the opcode.
+                let $op = at.op else { unsafe { std::hint::unreachable_unchecked() } };
+            };
+        }
+        macro_rules! site {
+            () => {
+                // SAFETY: likewise, and each handler asks for the site of its own opcode.
+                unsafe { at.site() }
+            };
+        }
         // Does something that may raise, look at the frame, or move the registers.
         macro_rules! call_out {
+            ($dst:ident = $action:expr) => {{
+                let result = call_out!($action);
+                regs.set($dst, result);
+            }};
             ($action:expr) => {{
                 frame.place.set(ip as usize);
                 let result = $action?;
@@ -104,121 +133,195 @@ unsafe fn execute(vm: &Vm, env: Env, frame: &Frame, mut ip: *const Instruction) 
             }};
         }
         macro_rules! jump_if {
-            ($condition:expr, $target:expr) => {
+            ($condition:expr) => {
                 if $condition {
-                    ip = first.wrapping_add($target.index());
+                    ip = at.target();
                     continue;
                 }
             };
         }
-        match at.op {
-            Op::Move { dst, src } => regs.set(dst, regs.get(src)),
-            Op::Load { dst, value } => regs.set(dst, singleton(vm, value)),
-            Op::LoadInt { dst, value } => regs.set(dst, Value::fixnum(value.into())),
-            Op::LoadLiteral { dst, literal } => regs.set(dst, linked.literals[literal.index()]),
-            Op::LoadOnce { dst, slot, done } => {
-                let value = linked.once[slot.index()].get().if_set().inspect(|&value| regs.set(dst, value));
-                jump_if!(value.is_some(), done);
+        // An operator that has a short cut for two fixnums, which it sees as they are tagged.
+        macro_rules! on_fixnums {
+            (|$left:ident, $right:ident| $result:expr) => {{
+                operands!(Op::Binary { dst, lhs, rhs, .. });
+                let ($left, $right) = (regs.get(lhs).bits() as i64, regs.get(rhs).bits() as i64);
+                match if $left & $right & 1 == 1 && vm.redefined_operators.get() == 0 { $result } else { None } {
+                    Some(result) => {
+                        at.note(Seen::FIXNUM_RECEIVER | Seen::FIXNUM_ARGUMENT);
+                        regs.set(dst, result);
+                    }
+                    None => call_out!(dst = vm.binary(at, regs.get(lhs), regs.get(rhs), env)),
+                }
+                regs.get(dst)
+            }};
+        }
+        macro_rules! comparison {
+            ($operator:tt) => {{
+                let result = on_fixnums!(|left, right| Some(Value::bool(left $operator right)));
+                if at.feeds_branch {
+                    // SAFETY: that says that there is a next instruction.
+                    ip = if result.is_truthy() { ip.wrapping_add(2) } else { unsafe { &*ip.add(1) }.target() };
+                    continue;
+                }
+            }};
+        }
+        let tagged = |bits: i64| Value::from_immediate_bits(bits as u64 | 1);
+        match at.handler {
+            Handler::Move => {
+                operands!(Op::Move { dst, src });
+                regs.set(dst, regs.get(src));
             }
-            Op::GetOuter { dst, local } => regs.set(dst, Registers(env.owner_of(local).registers()).get(local.reg)),
-            Op::SetOuter { local, src } => {
+            Handler::Constant => {
+                operands!((Op::Load { dst, .. } | Op::LoadInt { dst, .. } | Op::LoadLiteral { dst, .. }));
+                // SAFETY: it is an immediate, a built-in class, or one of the code's literals.
+                regs.set(dst, unsafe { Value::from_bits(at.operand as u64) });
+            }
+            Handler::LoadOnce => {
+                operands!(Op::LoadOnce { dst, slot, .. });
+                let value =
+                    env.code().linked().once[slot.index()].get().if_set().inspect(|&value| regs.set(dst, value));
+                jump_if!(value.is_some());
+            }
+            Handler::NewString => {
+                operands!(Op::NewString { dst, chilled, .. });
+                // SAFETY: the verifier checked that the literal is a string.
+                regs.set(dst, vm.new_string(unsafe { std::mem::transmute::<usize, Str>(at.operand) }, chilled));
+            }
+            Handler::NewArray => {
+                operands!(Op::NewArray { dst, items });
+                regs.set(dst, vm.array(regs.span(items)).value());
+            }
+            Handler::GetOuter => {
+                operands!(Op::GetOuter { dst, local });
+                regs.set(dst, Registers(env.owner_of(local).registers()).get(local.reg));
+            }
+            Handler::SetOuter => {
+                operands!(Op::SetOuter { local, src });
                 let owner = env.owner_of(local);
                 Registers(owner.registers()).set(local.reg, regs.get(src));
                 owner.cell().note_store(regs.get(src));
             }
-            Op::GetIvar { dst, .. } => regs.set(dst, vm.get_ivar_at(linked.variable(at), regs.get(Reg::SELF))),
-            Op::SetIvar { src, .. } => {
-                call_out!(vm.set_ivar_at(linked.variable(at), regs.get(Reg::SELF), regs.get(src)))
+            Handler::GetIvar => {
+                operands!(Op::GetIvar { dst, .. });
+                regs.set(dst, vm.get_ivar_at(site!(), regs.get(Reg::SELF)));
             }
-            Op::GetConst { dst, .. } => {
-                let value = call_out!(vm.get_constant_at(code, linked.constant(at), None));
-                regs.set(dst, value);
+            Handler::SetIvar => {
+                operands!(Op::SetIvar { src, .. });
+                call_out!(vm.set_ivar_at(site!(), regs.get(Reg::SELF), regs.get(src)));
             }
-            Op::NewArray { dst, items } => regs.set(dst, vm.array(regs.span(items)).value()),
-            Op::Binary { operator, dst, lhs, rhs } => {
-                let (lhs, rhs) = (regs.get(lhs), regs.get(rhs));
-                let is_intact = vm.redefined_operators.get() & redefinable & 1 << operator as u32 == 0;
-                let value = match if is_intact { vm.operate(at, operator, lhs, rhs) } else { None } {
-                    Some(value) => value,
-                    None => call_out!(vm.call_operator(linked, at, &[lhs, rhs], regs.get(Reg::SELF))),
-                };
-                regs.set(dst, value);
+            Handler::GetConst => {
+                operands!(Op::GetConst { dst, .. });
+                call_out!(dst = vm.get_constant_at(env.code(), site!(), None));
             }
-            Op::SetIndex { receiver, index, src } => {
-                let values = [regs.get(receiver), regs.get(index), regs.get(src)];
-                let is_intact = vm.redefined_operators.get() & redefinable & SET_INDEX_BIT == 0;
-                if !(is_intact && vm.store_element(at, values[0], values[1], values[2])) {
-                    call_out!(vm.call_operator(linked, at, &values, regs.get(Reg::SELF)));
-                }
+            Handler::Add => _ = on_fixnums!(|left, right| left.checked_add(right - 1).and_then(tagged)),
+            Handler::Sub => _ = on_fixnums!(|left, right| left.checked_sub(right - 1).and_then(tagged)),
+            Handler::Less => comparison!(<),
+            Handler::LessOrEqual => comparison!(<=),
+            Handler::Greater => comparison!(>),
+            Handler::GreaterOrEqual => comparison!(>=),
+            Handler::Equal => comparison!(==),
+            Handler::Binary => {
+                operands!(Op::Binary { dst, lhs, rhs, .. });
+                call_out!(dst = vm.binary(at, regs.get(lhs), regs.get(rhs), env));
             }
-            Op::Call { dst, args, .. } => {
-                let value = call_out!(call(vm, env, linked, at, regs.span(args)));
-                regs.set(dst, value);
+            Handler::SetIndex => {
+                operands!(Op::SetIndex { receiver, index, src });
+                call_out!(vm.set_index(at, [regs.get(receiver), regs.get(index), regs.get(src)], env));
             }
-            Op::Loop {} => {
+            Handler::Send => {
+                operands!(Op::Call { dst, args, .. });
+                call_out!(
+                    dst = vm.send_at(at, site!(), regs.get(args.first), regs.after_first(args), Block::NONE, env)
+                );
+            }
+            Handler::Yield => {
+                operands!(Op::Call { dst, args, .. });
+                at.note(Seen::OTHER_RECEIVER);
+                call_out!(dst = vm.yield_at(site!(), env.block(), regs.after_first(args)));
+            }
+            Handler::Primitive => {
+                operands!(Op::Call { dst, args, .. });
+                at.note(Seen::OTHER_RECEIVER);
+                call_out!(dst = vm.call_primitive(site!(), regs.get(args.first), regs.after_first(args), Block::NONE));
+            }
+            Handler::Call => {
+                operands!(Op::Call { dst, args, .. });
+                call_out!(dst = call(vm, env.current(), at, regs.span(args)));
+            }
+            Handler::BlockGiven => {
+                operands!(Op::BlockGiven { dst });
+                regs.set(dst, env.block().is_given().into());
+            }
+            Handler::Loop => {
                 let counter = vm.loop_counter(env);
                 counter.loop_countdown.set(counter.loop_countdown.get().wrapping_sub(1));
                 if counter.loop_countdown.get() < 0 || at.has_seen(Seen::LOOP_ENTRY) || vm.interrupts.is_pending() {
-                    match call_out!(vm.at_loop(env, frame, linked.pc_of(ip))) {
+                    match call_out!(vm.at_loop(env, frame, at)) {
                         AtLoop::Continue => {}
                         AtLoop::Finished(value) => return Ok(value),
-                        AtLoop::Resume(pc) => {
-                            ip = first.wrapping_add(pc);
+                        AtLoop::Resume(next) => {
+                            ip = next;
                             continue;
                         }
                     }
                 }
             }
-            Op::Jump { target } => jump_if!(true, target),
-            Op::JumpIf { cond, target } => jump_if!(regs.get(cond).is_truthy(), target),
-            Op::JumpUnless { cond, target } => jump_if!(!regs.get(cond).is_truthy(), target),
-            Op::JumpIfNil { cond, target } => jump_if!(regs.get(cond).is_nil(), target),
-            Op::JumpIfGiven { param, target } => {
-                jump_if!(regs.get(param) != Value::UNSET, target);
+            Handler::Jump => jump_if!(true),
+            Handler::JumpIf => {
+                operands!(Op::JumpIf { cond, .. });
+                jump_if!(regs.get(cond).is_truthy());
+            }
+            Handler::JumpUnless => {
+                operands!(Op::JumpUnless { cond, .. });
+                jump_if!(!regs.get(cond).is_truthy());
+            }
+            Handler::JumpIfNil => {
+                operands!(Op::JumpIfNil { cond, .. });
+                jump_if!(regs.get(cond).is_nil());
+            }
+            Handler::JumpIfGiven => {
+                operands!(Op::JumpIfGiven { param, .. });
+                jump_if!(regs.get(param) != Value::UNSET);
                 regs.set(param, Value::NIL);
             }
-            Op::Return { src } => return Ok(regs.get(src)),
-            _ => call_out!(step(vm, env, at)),
+            Handler::Return => {
+                operands!(Op::Return { src });
+                return Ok(regs.get(src));
+            }
+            Handler::Step => call_out!(step(vm, env, at)),
         }
         ip = ip.wrapping_add(1);
     }
 }
 
-#[inline(always)]
-fn call(vm: &Vm, env: Env, linked: &Linked, at: &Instruction, values: &[Value]) -> Result {
-    let site = linked.call(at);
-    at.note(Seen::receiver(vm, values[0]) | values.get(1).map_or(0, |&first| Seen::argument(first)));
-    if let Some(proc) = values[0].as_proc() {
-        site.note_callee(proc.into());
-    }
-    if site.block == BlockArg::None
-        && matches!(site.kind, CallKind::Public | CallKind::Private | CallKind::Variable | CallKind::Primitive)
-    {
-        vm.call_at(site, values, Block::NONE, env.this())
-    } else {
-        call_with_block(vm, env.current(), site, values)
-    }
-}
-
+/// Any call at all.
 #[inline(never)]
-fn call_with_block(vm: &Vm, env: Env, site: &crate::code::site::CallSite, mut values: &[Value]) -> Result {
-    let mut literal;
+fn call(vm: &Vm, env: Env, at: &Instruction, mut values: &[Value]) -> Result {
+    let (site, mut literal) = (at.call_site(), None);
     let block = match site.block {
+        BlockArg::Literal(child) => {
+            let code = env.code().child(vm, child, FunctionKind::Block);
+            env.set_open_block(Some(code));
+            // SAFETY: the closure outlives the call.
+            unsafe { Block::of(literal.insert(env.closure(code))) }
+        }
         _ if site.kind == CallKind::Yield => env.block(),
         BlockArg::Param(local) if site.kind == CallKind::BlockParam => env.owner_of(local).layout().block,
-        BlockArg::Literal(child) => {
-            literal = env.closure(env.code().child(vm, child, FunctionKind::Block));
-            env.set_open_block(literal.code);
-            // SAFETY: the closure outlives the call.
-            unsafe { Block::of(&raw mut literal) }
-        }
         other => vm.passed_block(env, other, values[values.len() - 1])?,
     };
     if site.block == BlockArg::Value {
         values = &values[..values.len() - 1];
     }
-    let is_super = matches!(site.kind, CallKind::Super | CallKind::ImplicitSuper);
-    let result = vm.call_at(site, values, block, if is_super { env.method().into() } else { env.this() });
+    let result = match site.kind {
+        CallKind::Public | CallKind::Private if site.is_plain => {
+            vm.send_at(at, site, values[0], values[1..].into(), block, env)
+        }
+        kind => {
+            at.note(Seen::receiver(vm, values[0]) | values.get(1).map_or(0, |&first| Seen::argument(first)));
+            let is_super = matches!(kind, CallKind::Super | CallKind::ImplicitSuper);
+            vm.call_at(site, values, block, if is_super { env.method().into() } else { env.this() })
+        }
+    };
     env.set_open_block(None);
     result
 }
@@ -229,10 +332,7 @@ pub fn step(vm: &Vm, env: Env, at: &Instruction) -> Result<()> {
     let (code, regs) = (env.code(), Registers::of(env));
     let linked = code.linked();
     let (dst, value) = match at.op {
-        Op::NewString { dst, literal, chilled } => {
-            (dst, vm.new_string(vm.convert(linked.literals[literal.index()])?, chilled))
-        }
-        Op::ToString { dst, src } => (dst, vm.stringify_at(linked.call(at), regs.get(src))?),
+        Op::ToString { dst, src } => (dst, vm.stringify_at(at.call_site(), regs.get(src))?),
         Op::Interpolate { dst, parts } => (dst, vm.interpolate(regs.span(parts))?),
         Op::NewHash { dst, pairs } => (dst, vm.hash_from_pairs(regs.span(pairs))?),
         Op::NewRange { dst, low, high, exclusive } => {
@@ -256,7 +356,7 @@ pub fn step(vm: &Vm, env: Env, at: &Instruction) -> Result<()> {
                 Ok(())
             });
         }
-        Op::Call { dst, args, .. } => (dst, call(vm, env, linked, at, regs.span(args))?),
+        Op::Call { dst, args, .. } => (dst, call(vm, env, at, regs.span(args))?),
         Op::PeekBlockParam { dst, local } => {
             let owner = env.owner_of(local);
             let param = owner.raw_register(local.reg);
@@ -265,9 +365,8 @@ pub fn step(vm: &Vm, env: Env, at: &Instruction) -> Result<()> {
         Op::GetBlockParam { dst, local } => (dst, vm.block_param(env, local)),
         Op::GetGlobal { dst, .. } => (dst, vm.global(at.symbol())?),
         Op::GetConstIn { dst, scope, .. } => {
-            (dst, vm.get_constant_at(code, linked.constant(at), Some(regs.get(scope)))?)
+            (dst, vm.get_constant_at(code, at.constant_site(), Some(regs.get(scope)))?)
         }
-        Op::BlockGiven { dst } => (dst, env.block().is_given().into()),
         Op::RunBody { dst, module, body } => (dst, vm.run_body(code, regs.get(module), body)?),
         Op::SwapError { dst, src } => (dst, vm.swap_error(regs.get(src))),
         Op::StoreOnce { slot, src } => {
@@ -294,6 +393,8 @@ pub fn step(vm: &Vm, env: Env, at: &Instruction) -> Result<()> {
         | Op::SetIvar { .. }
         | Op::GetConst { .. }
         | Op::NewArray { .. }
+        | Op::NewString { .. }
+        | Op::BlockGiven { .. }
         | Op::Binary { .. }
         | Op::SetIndex { .. }
         | Op::Loop {}
@@ -309,26 +410,27 @@ pub fn step(vm: &Vm, env: Env, at: &Instruction) -> Result<()> {
 }
 
 enum Handled {
-    Continue(usize),
+    Continue(*const Instruction),
     Leave(Result),
 }
 
 /// Decides what becomes of a function when the stack unwinds to it at `pc`.
 #[cold]
-fn handle(vm: &Vm, env: Env, linked: &Linked, pc: usize) -> Handled {
+fn handle(vm: &Vm, env: Env, at: &Instruction) -> Handled {
+    let (linked, pc) = (env.code().linked(), env.code().linked().pc_of(at));
     env.set_open_block(None);
-    if let Op::Call { dst, .. } = linked.instructions[pc].op
+    if let Op::Call { dst, .. } = at.op
         && let Some(value) = vm.take_break(env)
     {
         Registers::of(env).set(dst, value);
-        return Handled::Continue(pc + 1);
+        return Handled::Continue(&linked.instructions[pc + 1]);
     }
     let mut covering =
         linked.function.handlers.iter().filter(|handler| (handler.start.index()..handler.end.index()).contains(&pc));
     if let Some(handler) = covering.find(|handler| handler.ensures || vm.is_raising()) {
         linked.instructions[handler.target.index()].note(Seen::CAUGHT);
         Registers::of(env).set(handler.caught, vm.catch());
-        return Handled::Continue(handler.target.index());
+        return Handled::Continue(&linked.instructions[handler.target.index()]);
     }
     Handled::Leave(match vm.unwind.get() {
         Some(Unwind::Return { target, value }) if target.current() == env.current() => {
@@ -345,18 +447,5 @@ pub(crate) enum AtLoop {
     /// Compiled code ran the rest of the function.
     Finished(Value),
     /// Compiled code ran as far as this instruction.
-    Resume(usize),
-}
-
-impl Vm {
-    /// Calls an operator's method, and notes the operands.
-    #[inline(never)]
-    pub fn call_operator(&self, linked: &Linked, at: &Instruction, values: &[Value], this: Value) -> Result {
-        let is_inexact = matches!(at.op, Op::Binary { operator: vernacular_bytecode::Operator::Case, .. })
-            && values[0].as_class().is_some_and(|class| class != self.class_of(values[1]));
-        at.note(
-            Seen::receiver(self, values[0]) | Seen::argument(values[1]) | if is_inexact { Seen::UNUSUAL } else { 0 },
-        );
-        self.call_at(linked.call(at), values, Block::NONE, this)
-    }
+    Resume(*const Instruction),
 }

@@ -1,11 +1,18 @@
-//! The interpreter's short cuts for operators on fixnums, floats and arrays.
+//! The interpreter's calls and operators: its short cuts for fixnums, floats and arrays, and what it notes for the JIT.
 
-use vernacular_bytecode::Operator::{self, *};
+use vernacular_bytecode::{
+    Op,
+    Operator::{self, *},
+};
 use vernacular_numeric::int;
 
 use crate::{
-    Array, Value, Vm,
-    code::{Instruction, site::Seen},
+    Args, Array, Block, Env, MethodBody, Result, Value, Vm,
+    class::lookup::SET_INDEX_BIT,
+    code::{
+        Instruction,
+        site::{CallSite, Seen},
+    },
     heap::Flags,
 };
 
@@ -51,6 +58,66 @@ fn on_floats(vm: &Vm, operator: Operator, left: f64, right: f64) -> Option<Value
 }
 
 impl Vm {
+    /// Calls a method, with no splat or keyword.
+    #[inline(always)]
+    pub(super) fn send_at(
+        &self,
+        at: &Instruction,
+        site: &CallSite,
+        receiver: Value,
+        args: Args,
+        block: Block,
+        env: Env,
+    ) -> Result {
+        match self.first_target(site, receiver).map(|method| (method, &method.data().body)) {
+            Some((_, MethodBody::Bytecode(closure))) => self.call_closure(closure, receiver, args, block),
+            Some((method, MethodBody::Builtin(builtin))) => {
+                at.note(args.first().map_or(0, |&first| Seen::argument(first)));
+                self.in_builtin(method, || (builtin.function)(self, receiver, args, block))
+            }
+            Some((_, MethodBody::Reader(attribute)))
+                if args.is_empty()
+                    && let Some(value) = attribute.access.get().read(receiver) =>
+            {
+                Ok(value)
+            }
+            _ => self.send_slowly(at, receiver, args, block, env),
+        }
+    }
+
+    #[inline(never)]
+    fn send_slowly(&self, at: &Instruction, receiver: Value, args: Args, block: Block, env: Env) -> Result {
+        at.note(Seen::receiver(self, receiver) | args.first().map_or(0, |&first| Seen::argument(first)));
+        receiver.as_proc().inspect(|&proc| at.call_site().note_callee(proc.into()));
+        self.dispatch_at(at.call_site(), receiver, args, block, env.this())
+    }
+
+    #[inline(always)]
+    fn is_intact(&self, bit: u32, env: Env) -> bool {
+        self.redefined_operators.get() & bit == 0 || env.code().source.is_core
+    }
+
+    #[inline(never)]
+    pub(super) fn binary(&self, at: &Instruction, lhs: Value, rhs: Value, env: Env) -> Result {
+        let Op::Binary { operator, .. } = at.op else { unreachable!("only an operator gets here") };
+        if self.is_intact(1 << operator as u32, env)
+            && let Some(result) = self.operate(at, operator, lhs, rhs)
+        {
+            return Ok(result);
+        }
+        let is_inexact = operator == Case && lhs.as_class().is_some_and(|class| class != self.class_of(rhs));
+        at.note(Seen::receiver(self, lhs) | Seen::argument(rhs) | if is_inexact { Seen::UNUSUAL } else { 0 });
+        self.send_at(at, at.call_site(), lhs, std::slice::from_ref(&rhs).into(), Block::NONE, env)
+    }
+
+    #[inline(never)]
+    pub(super) fn set_index(&self, at: &Instruction, [receiver, args @ ..]: [Value; 3], env: Env) -> Result {
+        if self.is_intact(SET_INDEX_BIT, env) && self.store_element(at, receiver, args[0], args[1]) {
+            return Ok(args[1]);
+        }
+        self.send_at(at, at.call_site(), receiver, args[..].into(), Block::NONE, env)
+    }
+
     #[inline(always)]
     fn plain_array(&self, value: Value) -> Option<Array> {
         value.as_array().filter(|&array| self.class_of(array) == self.classes.array)
@@ -58,7 +125,7 @@ impl Vm {
 
     /// The result of an operator, if there is a short cut to it.
     #[inline(always)]
-    pub(super) fn operate(&self, at: &Instruction, operator: Operator, lhs: Value, rhs: Value) -> Option<Value> {
+    fn operate(&self, at: &Instruction, operator: Operator, lhs: Value, rhs: Value) -> Option<Value> {
         if let (Some(left), Some(right)) = (lhs.as_fixnum(), rhs.as_fixnum()) {
             let result = on_fixnums(operator, left, right);
             let unusual = if result.is_none() && operator != Index { Seen::UNUSUAL } else { 0 };
@@ -91,7 +158,7 @@ impl Vm {
 
     /// Does `receiver[index] = value`, if there is a short cut.
     #[inline(always)]
-    pub(super) fn store_element(&self, at: &Instruction, receiver: Value, index: Value, value: Value) -> bool {
+    fn store_element(&self, at: &Instruction, receiver: Value, index: Value, value: Value) -> bool {
         let (Some(array), Some(index)) = (self.plain_array(receiver), index.as_fixnum()) else { return false };
         let is_usual = (index as usize) < array.len() && receiver.cell().is_some_and(|cell| !cell.has(Flags::FROZEN));
         at.note(Seen::ARRAY_RECEIVER | Seen::FIXNUM_ARGUMENT | if is_usual { 0 } else { Seen::UNUSUAL });

@@ -11,9 +11,7 @@ impl Vm {
     /// A copy of a string literal.
     #[inline]
     pub fn new_string(&self, literal: Str, chilled: bool) -> Value {
-        let string = literal.copy(self).value();
-        string.cell().filter(|_| chilled).inspect(|cell| cell.set(Flags::CHILLED));
-        string
+        literal.fresh_copy(self, if chilled { Flags::CHILLED } else { 0 }).value()
     }
 
     /// A value as it appears in `"#{value}"`.

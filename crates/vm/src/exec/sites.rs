@@ -2,10 +2,10 @@
 
 use vernacular_bytecode::{CallKind, FunctionKind};
 
-use super::args::{KeywordForm, with_joined};
+use super::args::with_joined;
 use crate::{
-    Args, Block, BuiltinArgs, Class, ClassKind, Code, ConstantSearch, Method, MethodBody, Missing, Result, Symbol,
-    Value, Visibility, Vm,
+    Args, Block, Class, ClassKind, Code, ConstantSearch, Method, MethodBody, Missing, Result, Symbol, Value,
+    Visibility, Vm,
     code::site::{CallSite, ConstantSite, SiteKeywords, Target, VariableSite},
     object::{shape::Shape, variables::Access},
 };
@@ -30,7 +30,7 @@ impl Vm {
         let call = |all: &[Value]| {
             let last_hash = all.last().and_then(|last| last.as_hash());
             let args = match &site.keywords {
-                SiteKeywords::Named(names) => Args { values: all, keywords: KeywordForm::Named(names) },
+                &SiteKeywords::Named(names) => Args::with_keywords(all, names),
                 SiteKeywords::Splat if all.last().is_some_and(|last| last.is_nil()) => all[..all.len() - 1].into(),
                 SiteKeywords::Splat => Args::new(all, true),
                 SiteKeywords::None => {
@@ -53,14 +53,18 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn dispatch_at(&self, site: &CallSite, receiver: Value, args: Args, block: Block, context: Value) -> Result {
-        let first = site.first.get();
+    pub(super) fn dispatch_at(
+        &self,
+        site: &CallSite,
+        receiver: Value,
+        args: Args,
+        block: Block,
+        context: Value,
+    ) -> Result {
         match site.kind {
-            CallKind::Public | CallKind::Private | CallKind::Variable => match first.method {
-                Some(method) if first.key == self.class_of(receiver).value() && self.is_fresh(first, site.name) => {
-                    self.invoke(method, receiver, args, block)
-                }
-                _ => self.look_up_at(site, receiver, args, block, context),
+            CallKind::Public | CallKind::Private | CallKind::Variable => match self.first_target(site, receiver) {
+                Some(method) => self.invoke(method, receiver, args, block),
+                None => self.look_up_at(site, receiver, args, block, context),
             },
             CallKind::Yield => self.yield_at(site, block, args),
             CallKind::BlockParam => self.call_block_param(site, receiver, args, block, context),
@@ -69,8 +73,19 @@ impl Vm {
         }
     }
 
+    /// The method at a site, if the receiver is of the first class that it met.
     #[inline(always)]
-    fn yield_at(&self, site: &CallSite, block: Block, args: Args) -> Result {
+    pub(super) fn first_target(&self, site: &CallSite, receiver: Value) -> Option<Method> {
+        let first = site.first.get();
+        if first.key == self.class_of(receiver).value() && self.is_fresh(first, site.name) {
+            first.method
+        } else {
+            None
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn yield_at(&self, site: &CallSite, block: Block, args: Args) -> Result {
         site.note_callee(block);
         self.call_block(block, args, Block::NONE)
     }
@@ -142,14 +157,20 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn call_primitive(&self, site: &CallSite, first: Value, args: Args, block: Block) -> Result {
-        let method = site.first.get().method.or_else(|| {
-            self.remember(site, Value::NIL, site.name, self.find_primitive(site.name), first);
-            site.first.get().method
-        });
+    pub(super) fn call_primitive(&self, site: &CallSite, first: Value, args: Args, block: Block) -> Result {
+        match site.first.get().method.map(|method| &method.data().body) {
+            Some(MethodBody::Builtin(builtin)) if !args.has_keywords() => (builtin.function)(self, first, args, block),
+            _ => self.call_primitive_slowly(site, first, args, block),
+        }
+    }
+
+    #[inline(never)]
+    fn call_primitive_slowly(&self, site: &CallSite, first: Value, args: Args, block: Block) -> Result {
+        let method = self.find_primitive(site.name);
+        self.remember(site, Value::NIL, site.name, method, first);
         match method.map(|method| &method.data().body) {
             Some(MethodBody::Builtin(builtin)) => {
-                args.with_hash(self, |args| (builtin.function)(self, first, BuiltinArgs::new(&args), block))
+                args.with_hash(self, |args| (builtin.function)(self, first, args, block))
             }
             _ => Err(self.not_implemented(format!("the primitive {} is not available", site.name.text(self)))),
         }

@@ -60,6 +60,9 @@ impl Native for HashData {
 }
 
 impl HashData {
+    /// Where the count of keys is. It takes four bytes.
+    pub const LENGTH: usize = std::mem::offset_of!(HashData, live);
+
     #[inline(always)]
     fn entries<'a>(&self) -> &'a mut [Entry] {
         match self.entries {

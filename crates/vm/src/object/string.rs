@@ -26,7 +26,12 @@ pub struct StringLayout {
     buffer: std::mem::MaybeUninit<Buffer>,
 }
 
-const INLINE: usize = std::mem::offset_of!(StringLayout, buffer);
+impl StringLayout {
+    /// Where inline bytes start.
+    pub const INLINE: usize = std::mem::offset_of!(StringLayout, buffer);
+}
+
+const INLINE: usize = StringLayout::INLINE;
 const MAX_INLINE: usize = 96;
 
 /// A Ruby string. Nothing here checks whether it is frozen, or that a length is within [`Str::MAX_LENGTH`].
@@ -285,7 +290,36 @@ impl Str {
     /// A new plain String with the same contents.
     #[inline]
     pub fn copy(self, vm: &Vm) -> Str {
-        self.slice(vm, 0..self.len())
+        self.fresh_copy(vm, 0)
+    }
+
+    /// The size of the cell that a copy gets, and its header, if the bytes go in that cell.
+    #[inline(always)]
+    pub fn copy_layout(self, flags: u8) -> Option<(usize, Header)> {
+        let header = Header { flags, extra: self.0.header().extra, ..Header::of(Kind::String) };
+        self.buffer().is_none().then(|| (Heap::cell_size(INLINE + self.len().max(16)), header))
+    }
+
+    /// [`Str::copy`], with these flags. A short string is copied in whole words.
+    #[inline]
+    pub(crate) fn fresh_copy(self, vm: &Vm, flags: u8) -> Str {
+        let Some((size, header)) = self.copy_layout(flags) else {
+            let copy = self.slice(vm, 0..self.len());
+            copy.0.set(flags);
+            return copy;
+        };
+        let copy = Str(vm.heap.allocate(size, header));
+        let layout = copy.0.cast::<StringLayout>();
+        // SAFETY: both cells have room for the bytes, rounded up to a word. Volatile keeps this from calling `memcpy`.
+        unsafe {
+            (&raw mut (*layout).class).write(vm.classes.string);
+            (&raw mut (*layout).bytes).write(copy.inline_bytes());
+            (&raw mut (*layout).length).write(self.len() as u32);
+            (&raw mut (*layout).capacity).write((size - INLINE) as u32);
+            let [from, to] = [self, copy].map(|string| string.inline_bytes().cast::<std::mem::MaybeUninit<u64>>());
+            (0..self.len().div_ceil(8)).for_each(|word| to.add(word).write_volatile(from.add(word).read()));
+        }
+        copy
     }
 
     /// Freezes this, and returns it.

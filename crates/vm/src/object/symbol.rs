@@ -86,7 +86,8 @@ impl Symbols {
     /// Use the result at once: interning may move it.
     #[inline(always)]
     pub fn state(&self, symbol: Symbol) -> &NameState {
-        &self.table().states[symbol.0 as usize]
+        // SAFETY: only `intern` makes symbols, and it adds a state for each.
+        unsafe { self.table().states.get_unchecked(symbol.0 as usize) }
     }
 }
 

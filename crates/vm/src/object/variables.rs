@@ -190,9 +190,8 @@ impl Vm {
         self.object_with_slots(class, self.slots_for(class))
     }
 
-    /// A new plain object with room for this many variables.
     #[inline]
-    pub fn object_with_slots(&self, class: Class, slots: usize) -> Value {
+    fn object_with_slots(&self, class: Class, slots: usize) -> Value {
         let (header, size) = ObjectLayout::for_slots(slots);
         let holder = Holder(self.heap.allocate(size, header));
         // SAFETY: the cell has room for the layout and `extra` slots.
@@ -204,12 +203,14 @@ impl Vm {
         holder.0.value()
     }
 
-    /// Gives a new plain object its shape, and the values of all its inline slots.
-    pub fn fill_object(&self, object: Value, shape: Shape, slots: &[Value]) {
+    /// A new plain object with this shape, and these values in all its inline slots.
+    pub fn object_of_shape(&self, class: Class, shape: Shape, slots: &[Value]) -> Value {
+        let object = self.object_with_slots(class, slots.len());
         if let Some(holder) = Holder::of(object) {
             holder.inline().copy_from_slice(slots);
             holder.0.header().shape = shape.0;
         }
+        object
     }
 
     /// How to read a variable from objects of a shape.

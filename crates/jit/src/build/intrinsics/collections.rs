@@ -3,8 +3,8 @@
 use std::mem::offset_of;
 
 use vernacular_vm::{
-    Value,
-    heap::Kind,
+    HashData, Value,
+    heap::{Kind, PAYLOAD},
     jit::{Instruction, Seen, StringLayout},
 };
 
@@ -26,11 +26,9 @@ impl Builder<'_> {
     pub(super) fn array_method(&mut self, at: &Instruction, name: &str, array: Slot, args: &[Slot]) {
         let first = Slot::Const(Value::fixnum(0));
         match (name, args) {
-            ("length" | "size", []) => self.array_size(array),
-            ("empty?", []) => {
+            ("length" | "size" | "empty?", []) => {
                 let length = self.length(array);
-                let is_empty = self.equals(length, 0);
-                self.finish_with(is_empty);
+                self.finish_with_length(name, length);
             }
             ("first", []) => self.array_at(array, first),
             ("last", []) => self.array_at(array, Slot::Const(Value::fixnum(-1))),
@@ -82,12 +80,6 @@ impl Builder<'_> {
         let position = if from_end { self.int(IntOp::Add, length, index) } else { index };
         self.require_below(position, length, otherwise.because(Reason::Bounds));
         position
-    }
-
-    fn array_size(&mut self, array: Slot) {
-        let length = self.length(array);
-        let length = self.tag(length);
-        self.finish(length);
     }
 
     /// `array[index]`, for any fixnum.
@@ -163,18 +155,56 @@ impl Builder<'_> {
         });
     }
 
+    pub(in crate::build) fn hash_length(&mut self, hash: Slot) -> Id {
+        match self.virtual_pairs(hash) {
+            Some(pairs) => self.word(pairs.len() / 2),
+            None => {
+                let hash = self.boxed(hash);
+                self.load_field(hash, field(PAYLOAD + HashData::LENGTH, 4, Region::CALLS))
+            }
+        }
+    }
+
+    pub(super) fn hash_method(&mut self, name: &str, hash: Slot, args: &[Slot]) {
+        match (name, args, self.virtual_pairs(hash)) {
+            ("length" | "size" | "empty?", [], _) => {
+                let length = self.hash_length(hash);
+                self.finish_with_length(name, length);
+            }
+            (_, &[key @ Slot::Const(_), ref rest @ ..], Some(pairs)) if key.ty() == Type::SYMBOL => {
+                let found = pairs.chunks(2).find(|pair| pair[0] == key).map(|pair| pair[1]);
+                let result = match (name, rest) {
+                    ("[]", []) => found.or(Some(NIL)),
+                    ("fetch", [] | [_]) => found.or(rest.first().copied()),
+                    ("key?" | "has_key?" | "include?" | "member?", []) => Some(Slot::Const(found.is_some().into())),
+                    _ => None,
+                };
+                result.into_iter().for_each(|result| self.finish(result));
+            }
+            _ => {}
+        }
+    }
+
+    /// Ends `empty?`, or a method that gives a length.
+    fn finish_with_length(&mut self, name: &str, length: Id) {
+        let result = if name == "empty?" {
+            self.equals(length, 0)
+        } else {
+            let length = self.tag(length);
+            self.boxed(length)
+        };
+        self.finish_with(result);
+    }
+
     pub(super) fn string_method(&mut self, name: &str, string: Slot, args: &[Slot]) {
+        if !matches!(name, "bytesize" | "empty?" | "getbyte") {
+            return;
+        }
+        let string = self.for_reading(string);
         let string = self.boxed(string);
         let length = self.load_field(string, field(offset_of!(StringLayout, length), 4, Region::STRING));
         match (name, args) {
-            ("bytesize", []) => {
-                let length = self.tag(length);
-                self.finish(length);
-            }
-            ("empty?", []) => {
-                let is_empty = self.equals(length, 0);
-                self.finish_with(is_empty);
-            }
+            ("bytesize" | "empty?", []) => self.finish_with_length(name, length),
             ("getbyte", &[index]) => self.speculate(true, |this, otherwise| {
                 let index = this.narrow(index, Type::FIXNUM, otherwise);
                 let index = this.boxed(index);
@@ -214,7 +244,7 @@ impl Builder<'_> {
         match (name, args) {
             ("array_size", []) => {
                 let array = self.narrow_to_kind(first, Kind::Array, classes.array);
-                self.array_size(array);
+                self.array_method(at, "size", array, args);
             }
             ("array_at", &[index]) => {
                 let array = self.narrow_to_kind(first, Kind::Array, classes.array);
@@ -245,6 +275,10 @@ impl Builder<'_> {
                     exclusive
                 });
             }
+            ("splat_keywords", []) => self.attempt(|this, otherwise| {
+                let hash = this.narrow_to_class(first, classes.hash, otherwise);
+                this.finish(hash);
+            }),
             ("plain_array" | "elements", []) => {
                 let Some(class) = self.class_of(first) else { return };
                 let each =

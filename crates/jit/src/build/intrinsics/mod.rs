@@ -35,6 +35,7 @@ impl Builder<'_> {
             "Math" => self.math_function(at, name, &args),
             "Array" => self.array_method(at, name, receiver, &args),
             "String" => self.string_method(name, receiver, &args),
+            "Hash" => self.hash_method(name, receiver, &args),
             "Range" => self.range_method(name, receiver, &args),
             "" => self.primitive(at, name, receiver, &args),
             owner => self.object_method(at, owner, name, receiver, &args),
