@@ -34,6 +34,7 @@ rescue => error
   p error.message # prints: "held"
 end
 
+p Thread.new {}.inspect.match?(/threads\.rb:\d+ \w+>/) # prints: true
 order = []
 [0.06, 0.001, 0.03].map { |time| Thread.new { sleep(time) && order << time } }.each(&:join)
 p order # prints: [0.001, 0.03, 0.06]

@@ -5,6 +5,7 @@ Dir.chdir("tree") do
   %w[a.rb z.txt b/x.rb b/c/y.rb .d/h.rb].each { File.write(it, it) }
   File.symlink("b", "link")
   p Dir.glob("**/*.rb") # prints: ["a.rb", "b/c/y.rb", "b/x.rb"]
+  p Dir.glob("**/*.{txt,rb}") # prints: ["a.rb", "b/c/y.rb", "b/x.rb", "z.txt"]
   p Dir["{z,a}.*", "*/", "link/*.rb"] # prints: ["z.txt", "a.rb", "b/", "link/", "link/x.rb"]
   p Dir.glob("*", File::FNM_DOTMATCH, base: "b") # prints: [".", "c", "x.rb"]
   p Dir.children(".").sort # prints: [".d", "a.rb", "b", "link", "z.txt"]

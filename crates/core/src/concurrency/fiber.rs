@@ -114,6 +114,13 @@ impl FiberData {
     }
 }
 
+/// Suspends the running fiber, and runs another.
+pub(super) fn swap(vm: &Vm, from: Fiber, to: Fiber) {
+    // The main fiber has a new stack each time that the VM is entered.
+    from.edit().context = Some(vm.context());
+    vm.switch_to(to.stack());
+}
+
 /// Calls a fiber's block. A `break` or `return` cannot leave the fiber, and becomes an error.
 pub(super) fn run_body(vm: &Vm, fiber: Fiber) -> std::result::Result<Value, Unwind> {
     fiber.edit().stage = Stage::Started;
@@ -152,7 +159,7 @@ fn switch(vm: &Vm, from: Fiber, to: Fiber, mail: Mail) -> Result {
     (to.edit().mail, to.edit().is_yielding) = (mail, false);
     if to != from {
         from.thread.edit().fiber = Some(to);
-        vm.switch_to(to.stack());
+        swap(vm, from, to);
     }
     match std::mem::replace(&mut from.edit().mail, Mail::Value(Value::NIL)) {
         _ if from.is_killed => Err(killing(vm, from)),

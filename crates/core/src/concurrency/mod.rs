@@ -39,6 +39,10 @@ fn define(vm: &Vm) -> Result<()> {
     vm.classes.fiber.edit().allocator = Allocator::Custom(fiber::allocate);
     vm.classes.thread.edit().allocator = Allocator::Undefined;
     thread_group::define(vm);
+    // Under CRuby, RubyGems has loaded these before any program starts.
+    for name in ["Monitor", "MonitorMixin"] {
+        crate::io::define_later(vm, vm.classes.object, name, "monitor");
+    }
     vm.on_interrupt(interrupts::serve);
     Ok(())
 }

@@ -227,7 +227,7 @@ pub(super) fn next_thread(vm: &Vm) -> Thread {
 fn switch_from(vm: &Vm, current: Thread) {
     let next = next_thread(vm);
     if next != current {
-        vm.switch_to(next.running().stack());
+        super::fiber::swap(vm, current.running(), next.running());
     }
 }
 

@@ -169,10 +169,10 @@ fn report(vm: &Vm, thread: Thread, error: Value) -> Result<()> {
 }
 
 fn die_of(vm: &Vm, thread: Thread, error: Value) {
+    thread.edit().error = error;
     if vm.is_a(error, vm.classes.system_exit) {
         return interrupts::raise_in_main_thread(vm, error);
     }
-    thread.edit().error = error;
     if thread.reports_on_exception {
         ignore(vm, report(vm, thread, error));
     }
@@ -372,10 +372,11 @@ fn status(vm: &Vm, this: Thread) -> Value {
 }
 
 #[method(Thread, "to_s", "inspect")]
-fn inspect(vm: &Vm, this: Thread) -> Result<String> {
+fn inspect(vm: &Vm, this: Thread) -> Result<Str> {
     let name = this.name.as_string().map(|name| format!("@{name}")).unwrap_or_default();
     let place = super::place_of(vm, this.root.and_then(|root| root.body))?;
-    Ok(super::describe(vm, this.value(), &format!("{name}{place} {}", state(this))))
+    let text = super::describe(vm, this.value(), &format!("{name}{place} {}", state(this)));
+    Ok(vm.string_in(&text, if text.is_ascii() { Encoding::BINARY } else { Encoding::UTF_8 }))
 }
 
 #[method(Thread, "backtrace")]

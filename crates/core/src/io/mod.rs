@@ -106,11 +106,8 @@ fn define(vm: &Vm) -> Result<()> {
         )?,
     });
     argf::define(vm)?;
-    for (outer, name, feature) in [(vm.classes.io, "Buffer", "io/buffer"), (vm.classes.object, "Pathname", "pathname")]
-    {
-        let constant = Constant { autoload: Some(vm.string(feature).frozen()), ..Constant::new(Value::UNSET) };
-        vm.store_constant(outer, vm.symbol(name), constant);
-    }
+    define_later(vm, vm.classes.io, "Buffer", "io/buffer");
+    define_later(vm, vm.classes.object, "Pathname", "pathname");
 
     for (fd, constant, variable) in [(0, "STDIN", "$stdin"), (1, "STDOUT", "$stdout"), (2, "STDERR", "$stderr")] {
         let io =
@@ -133,6 +130,12 @@ fn define(vm: &Vm) -> Result<()> {
     };
     vm.define_global("$_", Global { getter: Some(|vm| Ok(last_line(vm))), setter: Some(setter), ..Global::default() });
     Ok(())
+}
+
+/// Has a constant come from a bundled library when it is first used.
+pub(crate) fn define_later(vm: &Vm, outer: Class, name: &'static str, feature: &str) {
+    let constant = Constant { autoload: Some(vm.string(feature).frozen()), ..Constant::new(Value::UNSET) };
+    vm.store_constant(outer, vm.symbol(name), constant);
 }
 
 fn check_output(vm: &Vm, name: Symbol, value: Value) -> Result {

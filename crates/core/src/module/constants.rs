@@ -95,7 +95,9 @@ fn source_location(vm: &Vm, this: Class, path: Value, inherit: Option<bool>) -> 
     let found = last_part(vm, this, path, inherit)?.and_then(|(search, name)| {
         // A search passes over a constant while it is being autoloaded.
         let own = match search {
-            ConstantSearch::Own(it) | ConstantSearch::Scoped(it) | ConstantSearch::Inherited(it) => it.own_constant(name),
+            ConstantSearch::Own(it) | ConstantSearch::Scoped(it) | ConstantSearch::Inherited(it) => {
+                it.own_constant(name)
+            }
             ConstantSearch::Lexical(_) => None,
         };
         own.or_else(|| Some(vm.peek_constant(search, name)?.1))

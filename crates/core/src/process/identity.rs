@@ -8,7 +8,11 @@ use super::{
     sys::{self, Key},
 };
 use crate::{
-    io::{errno::OrRaise, file::to_u32, to_i32},
+    io::{
+        errno::{self, OrRaise},
+        file::to_u32,
+        to_i32,
+    },
     prelude::*,
 };
 
@@ -78,6 +82,19 @@ macro_rules! ids {
             #[method(Process::$class, "re_exchange", module_function)]
             fn exchange(vm: &Vm, _: Value) -> Result<u32> {
                 sys::$set_both(sys::$effective(), sys::$real()).or_raise(vm).map(|_| sys::$effective())
+            }
+
+            #[method(Process::$class, "switch", module_function)]
+            fn switch(vm: &Vm, this: Value, block: Block) -> Result {
+                let before = sys::$effective();
+                if before == sys::$real() {
+                    return Err(errno::raise(vm, libc::EPERM, b""));
+                }
+                exchange(vm, this)?;
+                if !block.is_given() {
+                    return before.into_value(vm);
+                }
+                vm.ensure(block.call(vm, &[]), || exchange(vm, this).map(drop))
             }
 
             #[method(Process::$class, "re_exchangeable?", "sid_available?", module_function)]

@@ -76,12 +76,9 @@ class Pathname
     return enum_for(:ascend) unless block_given?
 
     path = @path
-    until path.empty?
+    while true
       yield self.class.new(path)
-      break if path.count("^/").zero?
-
-      path = without_last_name(path)
-      path = path.sub(%r{(?<=[^/])/+\z}, "")
+      break if path.count("^/").zero? || (path = trimmed(without_last_name(path)).sub(%r{\A/+\z}, "/")).empty?
     end
   end
 
@@ -114,9 +111,9 @@ class Pathname
       head = without_last_name(head)
     end
     tail = tail.sub(%r{\A(?:\.\.?(?:/+|\z))+}, "") if head.match?(%r{\A/+\z})
-    return Pathname.new(head.empty? ? "." : head.sub(%r{(?<=[^/])/+\z}, "")) if tail.empty?
+    return Pathname.new(head.empty? ? "." : trimmed(head)) if tail.empty?
 
-    Pathname.new(head.empty? ? tail : File.join(head, tail))
+    Pathname.new(head.empty? ? tail : File.join(trimmed(head), tail))
   end
   alias / +
 
@@ -219,5 +216,6 @@ class Pathname
   private
 
   def names = @path.b.split("/").reject(&:empty?).each { it.force_encoding(@path.encoding) }
+  def trimmed(path) = path.sub(%r{(?<=[^/])/+\z}, "")
   def without_last_name(path) = path[0, path.rindex(File.basename(path))]
 end

@@ -4,7 +4,7 @@ use std::{ffi::CString, os::unix::ffi::OsStringExt};
 
 use super::{
     DirData,
-    pattern::{Flags, expand_braces, literal, matches_name},
+    pattern::{Flags, expand_braces, first_wildcard_end, literal, matches_name},
 };
 use crate::{
     io::{encoding::default_external, file::ToPath, sys},
@@ -16,6 +16,8 @@ enum Step<'a> {
     Wildcard(&'a [u8]),
     /// `**/`
     AnyDirectories,
+    /// The end of one of the patterns that are matched together.
+    End,
 }
 
 struct Walk<'a> {
@@ -28,6 +30,10 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
+    fn is_end(&self, step: usize) -> bool {
+        matches!(self.steps[step], Step::End)
+    }
+
     fn full_path(&self, path: &[u8]) -> Option<CString> {
         CString::new([if path.starts_with(b"/") { b"" } else { self.base }, path].concat()).ok()
     }
@@ -40,7 +46,8 @@ impl Walk<'_> {
     fn arrive(&mut self, path: Vec<u8>, mut next: Vec<usize>, is_listed: bool, below_wildcard: bool) -> Result<()> {
         next.sort_unstable();
         next.dedup();
-        if next.pop_if(|step| *step == self.steps.len()).is_some() && (is_listed || self.kind(&path, false).is_some()) {
+        let ends = next.extract_if(.., |step| matches!(self.steps[*step], Step::End)).count();
+        if ends > 0 && (is_listed || self.kind(&path, false).is_some()) {
             self.found.push(path.clone());
         }
         if next.is_empty() { Ok(()) } else { self.enter(&[&path[..], b"/"].concat(), next, below_wildcard) }
@@ -58,8 +65,8 @@ impl Walk<'_> {
                 && (!must_list || matches!(&name[..], b"" | b".."))
             {
                 let path = [directory, name].concat();
-                if path.is_empty() && step > 0 {
-                    self.found.extend((self.base != b"./" && step + 1 == self.steps.len()).then(|| b"/".to_vec()));
+                if path.is_empty() && step > 0 && !self.is_end(step - 1) {
+                    self.found.extend((self.base != b"./" && self.is_end(step + 1)).then(|| b"/".to_vec()));
                 } else {
                     self.arrive(path, vec![step + 1], false, below_wildcard)?;
                 }
@@ -80,12 +87,12 @@ impl Walk<'_> {
             let advance = |&step: &usize| match &self.steps[step] {
                 Step::Name(wanted) => (*wanted == name).then_some(step + 1),
                 Step::Wildcard(pattern) => matches_name(pattern, &name, self.flags).then_some(step + 1),
+                Step::End => None,
                 Step::AnyDirectories => {
                     (name != b"." && matches_name(b"*", &name, self.flags) && is_plain_directory()).then_some(step)
                 }
             };
-            let next =
-                active.iter().filter_map(advance).filter(|&step| kind != libc::DT_REG || step == self.steps.len());
+            let next = active.iter().filter_map(advance).filter(|&step| kind != libc::DT_REG || self.is_end(step));
             self.arrive(path.clone(), next.collect(), true, true)?;
         }
         Ok(())
@@ -102,6 +109,7 @@ fn steps(pattern: &[u8], flags: Flags) -> Vec<Step<'_>> {
             _ => steps.push(literal(part, flags).map_or(Step::Wildcard(part), Step::Name)),
         }
     }
+    steps.push(Step::End);
     steps
 }
 
@@ -119,9 +127,17 @@ fn search(vm: &Vm, patterns: Value, flags: Flags, [base, sort]: [Option<Value>; 
         }
         let pattern: ToPath = vm.convert(pattern)?;
         let encoding = Some(pattern.text.encoding()).filter(|&encoding| encoding != Encoding::US_ASCII);
-        for plain in expand_braces(vm, pattern.bytes(), flags)?.iter().filter(|plain| !plain.is_empty()) {
-            let mut walk = Walk { vm, base: &base, steps: steps(plain, flags), flags, found: Vec::new() };
-            walk.enter(b"", vec![0], false)?;
+        // Alternatives below a wildcard are matched in one walk, and so come in the order of their paths.
+        let (head, tail) = pattern.bytes().split_at(first_wildcard_end(pattern.bytes(), flags));
+        for head in expand_braces(vm, head, flags)?.iter().filter(|head| !head.is_empty()) {
+            let alternatives = expand_braces(vm, &[head, tail].concat(), flags)?;
+            let (mut walk, mut starts) =
+                (Walk { vm, base: &base, steps: Vec::new(), flags, found: Vec::new() }, Vec::new());
+            for plain in &alternatives {
+                starts.push(walk.steps.len());
+                walk.steps.extend(steps(plain, flags));
+            }
+            walk.enter(b"", starts, false)?;
             let encoding = encoding.unwrap_or_else(|| default_external(vm));
             walk.found.iter().for_each(|path| paths.push(vm.string_in(path, encoding)));
         }

@@ -139,6 +139,17 @@ pub(super) fn literal(pattern: &[u8], flags: Flags) -> Option<Vec<u8>> {
     Some(name)
 }
 
+/// Where the first name with a wildcard outside braces ends.
+pub(super) fn first_wildcard_end(pattern: &[u8], flags: Flags) -> usize {
+    let (mut depth, mut is_wild) = (0, false);
+    let slash = unescaped(pattern, flags).find(|&(_, byte)| {
+        depth += i32::from(byte == b'{') - i32::from(byte == b'}' && depth > 0);
+        is_wild |= depth == 0 && b"*?[".contains(&byte);
+        depth == 0 && is_wild && byte == b'/'
+    });
+    slash.map_or(pattern.len(), |(at, _)| at)
+}
+
 /// Every pattern that braces stand for, in order. An unclosed brace stands for none.
 pub(super) fn expand_braces(vm: &Vm, pattern: &[u8], flags: Flags) -> Result<Vec<Vec<u8>>> {
     let (mut pending, mut expanded) = (vec![pattern.to_vec()], Vec::new());
