@@ -137,7 +137,8 @@ impl Report<'_> {
                 self.callers(exception, lines);
             }
         }
-        Ok(vm.string(self.text))
+        let message = vm.ivar(exception, "message").as_string().map(Str::encoding);
+        Ok(vm.string_in(self.text, message.filter(|it| it.is_ascii_compatible() && *it != Encoding::US_ASCII).unwrap_or(Encoding::UTF_8)))
     }
 }
 

@@ -35,7 +35,7 @@ fn is_function_defined(vm: &Vm, name: Symbol, this: Value) -> Result<bool> {
 /// `defined?(receiver.name)`, asked by `caller`.
 #[primitive]
 fn is_method_defined(vm: &Vm, name: Symbol, receiver: Value, caller: Value) -> Result<bool> {
-    match vm.find_method(vm.class_of(receiver), name) {
+    match vm.find_for_caller(vm.class_of(receiver), name) {
         Some(method) if method.visibility == Visibility::Protected => {
             Ok(vm.may_call_protected(vm.class_of(caller), method))
         }

@@ -12,6 +12,9 @@ const WRITER: Accessor = ("=", MethodBody::writer);
 fn define_attributes(vm: &Vm, module: Class, names: &[Value], accessors: &[Accessor]) -> Result<Array> {
     let visibility = match default_visibility(vm, module) {
         DefaultVisibility::Plain(visibility) => visibility,
+        DefaultVisibility::ModuleFunction if vm.is_verbose() => {
+            vm.warn("attribute accessor as module_function").map(|()| Visibility::Private)?
+        }
         DefaultVisibility::ModuleFunction => Visibility::Private,
     };
     let defined = vm.array(&[]);

@@ -3,7 +3,7 @@
 use vernacular_numeric::BigInt;
 use vernacular_vm::{Missing, Visibility};
 
-use crate::{object::variables::visible_variables, prelude::*};
+use crate::{array::text::Inspection, object::variables::visible_variables, prelude::*};
 
 #[method(BasicObject, "initialize", private)]
 fn initialize(_: &Vm, _: Value) {}
@@ -159,20 +159,20 @@ fn inspect(vm: &Vm, this: Value) -> Result<Str> {
         })?;
         names.retain(|name| chosen.as_slice().contains(&name.value()));
     }
-    let text = vm.string(vm.describe(this));
+    let mut text = Inspection::new(vm, "");
+    let opening = vm.describe(this);
+    text.append(vm.string(&opening[..opening.len() - 1]))?;
     if names.is_empty() {
-        return Ok(text);
+        return Ok(text.close(">"));
     }
-    text.narrow(0..text.len() - 1);
-    let listed = vm.guard_recursion("inspect", [this; 2], || {
-        for (index, &name) in names.iter().enumerate() {
-            text.push_bytes(format!("{} {}=", if index == 0 { "" } else { "," }, name.text(vm)).as_bytes());
-            text.append(vm, vm.inspect(vm.ivar(this, name))?)?;
-        }
-        Ok(())
-    })?;
-    text.push_bytes(if listed.is_some() { b">" } else { b" ...>" });
-    Ok(text)
+    text.push(" ");
+    text.finish(this, ">", |text| {
+        text.list(names, |text, name| {
+            text.append(name.to_str(vm))?;
+            text.push("=");
+            text.show(vm.ivar(this, name))
+        })
+    })
 }
 
 #[method(main, "to_s", "inspect")]

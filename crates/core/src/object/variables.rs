@@ -33,8 +33,7 @@ fn remove(vm: &Vm, this: Value, name: Value) -> Result {
     let name = variable_name(vm, this, name, "@")?;
     vm.check_frozen(this)?;
     vm.remove_ivar(this, name).ok_or_else(|| {
-        let message = format!("instance variable {} not defined for {}", name.text(vm), vm.describe(this));
-        vm.name_error(this, name, message)
+        vm.name_error(this, name, format!("instance variable {} not defined", name.text(vm)))
     })
 }
 

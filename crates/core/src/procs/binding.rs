@@ -120,7 +120,7 @@ fn local_variables(vm: &Vm, this: Binding) -> Result<Array> {
 
 fn local_name(vm: &Vm, binding: Binding, name: Symbol) -> Result<Symbol> {
     let message = if !is_local_name(vm, name) {
-        format!("'{}' is not allowed as a local variable name", name.text(vm))
+        format!("wrong local variable name '{}' for {}", name.text(vm), vm.inspect(binding)?)
     } else if is_numbered(vm, name) {
         format!("numbered parameter '{}' is not a local variable", name.text(vm))
     } else {

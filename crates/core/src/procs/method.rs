@@ -32,10 +32,6 @@ impl MethodObject {
     }
 }
 
-fn find_for_caller(vm: &Vm, class: Class, name: Symbol) -> Option<Method> {
-    vm.refined_for_caller(class, name).or_else(|| vm.find_method(class, name))
-}
-
 fn check_public(vm: &Vm, class: Class, method: Method) -> Result<Method> {
     let visibility = match method.visibility {
         Visibility::Public => return Ok(method),
@@ -50,7 +46,7 @@ fn check_public(vm: &Vm, class: Class, method: Method) -> Result<Method> {
 /// An object's method. One that it only promises, by `respond_to_missing?`, calls `method_missing`.
 fn look_up(vm: &Vm, object: Value, name: Symbol, include_private: bool) -> Result<This> {
     let class = vm.class_of(object);
-    let found = find_for_caller(vm, class, name);
+    let found = vm.find_for_caller(class, name);
     let method = match found.filter(|method| include_private || method.visibility == Visibility::Public) {
         Some(method) => method,
         None if vm.has_method(object, name, include_private)? => {
@@ -97,7 +93,7 @@ fn singleton_method(vm: &Vm, this: Value, ToSymbol(name): ToSymbol) -> Result<Th
 
 #[method(Module, "instance_method")]
 fn instance_method(vm: &Vm, class: Class, ToSymbol(name): ToSymbol) -> Result<This> {
-    let method = find_for_caller(vm, class, name).ok_or_else(|| vm.undefined_method_in(class, name))?;
+    let method = vm.find_for_caller(class, name).ok_or_else(|| vm.undefined_method_in(class, name))?;
     Ok(MethodObject { method, receiver: None, class }.wrap(vm))
 }
 

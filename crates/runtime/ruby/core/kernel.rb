@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-# The methods of Kernel that are little more than a call of their block.
+# The methods of Kernel that are little more than a call of their block or of a library.
 module Kernel
   def tap
     yield self
@@ -24,4 +24,11 @@ module Kernel
     end
   end
   module_function :loop
+
+  # The library replaces this method.
+  def pp(*objects)
+    Kernel.require "pp"
+    Kernel.pp(*objects)
+  end
+  module_function :pp
 end

@@ -169,6 +169,11 @@ impl Vm {
             .filter(|method| matches!(method.owner.kind, ClassKind::Refinement(_)))
     }
 
+    /// Like [`Vm::find_method`], with the refinements that are in force in the innermost Ruby code.
+    pub fn find_for_caller(&self, class: Class, name: Symbol) -> Option<Method> {
+        self.refined_for_caller(class, name).or_else(|| self.find_method(class, name))
+    }
+
     /// Call this after changing what a class or module says of a name.
     pub(crate) fn method_changed(&self, class: Class, name: Symbol) {
         let mut pending = vec![class];

@@ -117,6 +117,8 @@ pub struct MethodData {
     pub serial: u32,
     /// It is part of the core library, under the name that the library gave it.
     pub is_core: bool,
+    /// Its definition has been aliased or copied, so replacing this discards nothing.
+    pub(crate) is_shared: bool,
     /// Where an attribute was defined: the code and the line.
     pub defined_at: Option<(Code, i32)>,
     pub(crate) place: Option<Place>,
@@ -213,6 +215,7 @@ impl Vm {
             visibility,
             serial,
             is_core,
+            is_shared: false,
             defined_at,
             place,
         })
@@ -256,12 +259,10 @@ impl Vm {
             }
             return Ok(());
         };
-        let is_aliased = || class.methods.values().any(|other| other.serial == old.serial && other.name != old.name);
         if !self.is_verbose()
             || old.serial == method.serial
-            || old.name != old.original_name
             || matches!(old.body, MethodBody::Inherited | MethodBody::Undefined)
-            || is_aliased()
+            || old.is_shared
         {
             return Ok(());
         }
@@ -310,14 +311,24 @@ impl Vm {
         let old = self.find_method(class, old_name).map_or_else(|| self.method_to_change(class, old_name), Ok)?;
         let place = old.place.filter(|place| !place.host.is_module());
         let (name, is_core) = (new_name.symbol(self), self.booting.get());
-        self.add_method(class, self.make_method(MethodData { name, owner: class, is_core, place, ..(*old).clone() }))
+        // The core library's other names for a method are methods in their own right.
+        let original_name = if is_core { name } else { old.original_name };
+        let alias = MethodData { name, original_name, owner: class, is_core, place, ..(*old).clone() };
+        self.add_sharing(class, self.make_method(alias), old)
+    }
+
+    fn add_sharing(&self, class: Class, method: Method, original: Method) -> Result<()> {
+        for sharer in original.owner.own_method(original.name).into_iter().chain([method]) {
+            sharer.edit().is_shared = true;
+        }
+        self.add_method(class, method)
     }
 
     /// Defines a method with another's body, as `define_method` and `module_function` do.
     pub fn define_copy(&self, class: Class, name: Symbol, original: Method, visibility: Visibility) -> Result<()> {
         let copy = self.new_method(class, name, original.body.clone(), visibility);
         (copy.edit().serial, copy.edit().original_name) = (original.serial, original.original_name);
-        self.add_method(class, copy)
+        self.add_sharing(class, copy, original)
     }
 
     /// A method of `from` as it is in `to`, a copy of that class.
