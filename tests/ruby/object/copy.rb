@@ -21,6 +21,11 @@ dolly.clone(freeze: 1) # raises: ArgumentError: unexpected value for freeze: Int
 p [1.dup, :a.clone, nil.dup, 2.5.clone] # prints: [1, :a, nil, 2.5]
 1.clone(freeze: false) # raises: ArgumentError: can't unfreeze Integer
 
+wide = Object.new
+70.times { wide.instance_variable_set("@v#{it}", it.to_s) }
+[dolly, wide].each(&:object_id)
+p [wide.dup.instance_variable_get(:@v69), dolly.dup.object_id == dolly.object_id] # prints: ["69", false]
+
 class Flock
   SIZE = 3
   def self.kind = :sheep

@@ -4,6 +4,13 @@ p [GC.count > before, GC.stat(:major_gc_count).positive?] # prints: [true, true]
 p [GC.disable, GC.disable, GC.enable, GC.enable] # prints: [false, true, true, false]
 GC.stat(:nonsense) # raises: ArgumentError: unknown key: nonsense
 
+GC::Profiler.enable
+GC.start
+p [GC::Profiler.enabled?, GC::Profiler.result.include?("invokes")] # prints: [true, true]
+GC::Profiler.disable
+GC::Profiler.clear
+p GC::Profiler.total_time # prints: 0.0
+
 kept = "kept".dup
 weak = ObjectSpace::WeakMap.new
 by_equality = ObjectSpace::WeakKeyMap.new

@@ -138,7 +138,10 @@ impl Report<'_> {
             }
         }
         let message = vm.ivar(exception, "message").as_string().map(Str::encoding);
-        Ok(vm.string_in(self.text, message.filter(|it| it.is_ascii_compatible() && *it != Encoding::US_ASCII).unwrap_or(Encoding::UTF_8)))
+        Ok(vm.string_in(
+            self.text,
+            message.filter(|it| it.is_ascii_compatible() && *it != Encoding::US_ASCII).unwrap_or(Encoding::UTF_8),
+        ))
     }
 }
 

@@ -44,7 +44,9 @@ fn pending(vm: &Vm, this: Class, ToSymbol(name): ToSymbol, inherit: Option<bool>
 }
 
 fn caller_module(vm: &Vm) -> Class {
-    vm.caller_env().map_or(vm.classes.object, |env| env.scope().module.real())
+    vm.caller_env().map_or(vm.classes.object, |env| {
+        env.definee().target.as_class().filter(|_| !env.definee().singleton).unwrap_or(env.scope().module).real()
+    })
 }
 
 #[method(Kernel, "autoload", module_function, frame)]

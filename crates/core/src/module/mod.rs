@@ -35,13 +35,13 @@ fn initialize_copy(vm: &Vm, this: Class, original: Class) -> Result<Class> {
         return Err(vm.type_error(format!("already initialized {}", if this.is_module() { "module" } else { "class" })));
     }
     vm.copy_module(this, original);
-    for name in this.own_methods().into_iter().map(|method| method.name.value()).collect::<Vec<_>>() {
-        vm.call(this, "method_added", &[name])?;
-    }
     // `clone` has done this already, but `dup` has not.
     let own = vm.class_of(this);
     if own.attached().is_none() || own.own_methods().is_empty() && own.chain().count() == 1 {
         copy_singleton_class(vm, this.value(), original.value())?;
+    }
+    for name in vm.array_from(this.own_methods().into_iter().map(|method| method.name)).iter() {
+        vm.call(this, "method_added", &[name])?;
     }
     Ok(this)
 }

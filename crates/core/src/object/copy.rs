@@ -29,7 +29,13 @@ impl Copying {
         let (copy, original) = (copy.into(), original.into());
         copy_variables(vm, copy, original);
         let Copying::Clone { freeze } = self else {
-            return vm.call(copy, "initialize_dup", &[original]).map(|_| copy);
+            // The built-in `initialize_dup` only passes the call on.
+            let is_plain = vm
+                .find_method(vm.class_of(copy), "initialize_dup")
+                .is_some_and(|it| it.is_core && it.owner == vm.classes.kernel);
+            return vm
+                .call(copy, if is_plain { "initialize_copy" } else { "initialize_dup" }, &[original])
+                .map(|_| copy);
         };
         copy_singleton_class(vm, copy, original)?;
         let keywords = vm.hash();
@@ -75,10 +81,10 @@ fn is_unique(vm: &Vm, object: Value) -> bool {
 
 /// Gives `copy` the instance variables of `original`, hidden ones too.
 pub fn copy_variables(vm: &Vm, copy: Value, original: Value) {
-    let identity = vm.symbol("object_id");
-    for (name, value) in vm.ivars(original) {
-        // Only an object that has an id can have finalizers.
-        if name == identity { super::finalizers::share(vm, copy, original) } else { vm.init_ivar(copy, name, value) }
+    vm.copy_ivars(copy, original);
+    // Only an object that has an id can have finalizers.
+    if vm.remove_ivar(copy, "object_id").is_some() {
+        super::finalizers::share(vm, copy, original);
     }
 }
 

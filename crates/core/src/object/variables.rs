@@ -32,9 +32,8 @@ fn is_defined(vm: &Vm, this: Value, name: Value) -> Result<bool> {
 fn remove(vm: &Vm, this: Value, name: Value) -> Result {
     let name = variable_name(vm, this, name, "@")?;
     vm.check_frozen(this)?;
-    vm.remove_ivar(this, name).ok_or_else(|| {
-        vm.name_error(this, name, format!("instance variable {} not defined", name.text(vm)))
-    })
+    vm.remove_ivar(this, name)
+        .ok_or_else(|| vm.name_error(this, name, format!("instance variable {} not defined", name.text(vm))))
 }
 
 #[method(Kernel, "global_variables", module_function)]

@@ -270,6 +270,20 @@ impl Vm {
         variables
     }
 
+    /// Sets each of `original`'s instance variables, hidden ones too, in `copy`.
+    pub fn copy_ivars(&self, copy: Value, original: Value) {
+        let Some(from) = Holder::for_reading(original) else { return };
+        // An empty shape is numbered by its count of inline slots.
+        match Holder::of(copy).filter(|to| to.shape().0 as usize == from.inline().len() && from.spilled().is_empty()) {
+            Some(to) => {
+                to.inline().copy_from_slice(from.inline());
+                to.0.header().shape = from.shape().0 & !Shape::FROZEN;
+                to.0.note_write();
+            }
+            None => self.ivars(original).into_iter().for_each(|(name, value)| self.init_ivar(copy, name, value)),
+        }
+    }
+
     /// Removes an instance variable of an object that is not frozen, and returns its value.
     pub fn remove_ivar(&self, object: Value, name: impl Name) -> Option<Value> {
         let (holder, name) = (Holder::for_reading(object)?, name.symbol(self));
