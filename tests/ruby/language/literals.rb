@@ -25,3 +25,4 @@ p [*list, 3, *nil, *4..5, *list].then { [it, [*list].equal?(list)] } # prints: [
 p({ a: 1, **{ b: 2, a: 3 }, "c": 4, name:, name => 5 }) # prints: {a: 3, b: 2, c: 4, name: "x", "x" => 5}
 p eval("[#{(1..1000).to_a.join(",")}]").sum # prints: 500500
 p eval("{#{(1..1000).map { "#{it} => 1" }.join(",")}}").size # prints: 1000
+p ["ab"[/a^?b/], "xxy"[/(?:^|x)*y/], "a"[/(?=(a))?/, 1]] # prints: ["ab", "xxy", "a"]

@@ -51,6 +51,9 @@ struct Translator<'a> {
     mode: Mode,
     outer_modes: Vec<Mode>,
     class_depth: usize,
+    /// Where each open group starts in the output, and where the last assertion does.
+    group_starts: Vec<usize>,
+    last_assertion: Option<usize>,
     out: Translation,
 }
 
@@ -58,10 +61,19 @@ struct Translator<'a> {
 pub fn translate(source: &[u8], encoding: Encoding, options: u32, alphabet: Alphabet) -> Outcome<Translation> {
     let (extended, ignores_case) = (options & option::EXTENDED != 0, options & option::IGNORE_CASE != 0);
     let (mode, out) = (Mode { extended, ignores_case, ascii: false }, Translation::default());
-    let mut translator =
-        Translator { rest: source, encoding, alphabet, mode, outer_modes: Vec::new(), class_depth: 0, out };
+    let mut translator = Translator {
+        rest: source,
+        encoding,
+        alphabet,
+        mode,
+        outer_modes: Vec::new(),
+        class_depth: 0,
+        group_starts: Vec::new(),
+        last_assertion: None,
+        out,
+    };
     while !translator.rest.is_empty() {
-        translator.step()?;
+        translator.step_around_assertions()?;
     }
     Ok(translator.out)
 }
@@ -102,6 +114,35 @@ impl<'a> Translator<'a> {
             Alphabet::Bytes => self.emit([code as u8]),
             Alphabet::Unicode => self.emit(stand_in(code, encoding).encode_utf8(&mut [0; 4])),
         }
+    }
+
+    /// Ruby lets an assertion be repeated, as in `^?` and `(?:\b|x)*`. The engine allows it only inside an option group.
+    fn step_around_assertions(&mut self) -> Outcome {
+        let (mut start, open_groups) = (self.out.pattern.len(), self.outer_modes.len());
+        let is_assertion = matches!(
+            self.rest,
+            [b'^' | b'$', ..]
+                | [b'\\', b'A' | b'z' | b'Z' | b'b' | b'B' | b'G' | b'K', ..]
+                | [b'(', b'?', b'=' | b'!', ..]
+                | [b'(', b'?', b'<', b'=' | b'!', ..]
+        );
+        if is_assertion && self.class_depth == 0 {
+            self.last_assertion = Some(start);
+        }
+        self.step()?;
+        if self.outer_modes.len() > open_groups {
+            self.group_starts.push(start);
+            return Ok(());
+        }
+        if self.outer_modes.len() < open_groups {
+            start = self.group_starts.pop().unwrap_or(start);
+        }
+        let rest = if self.mode.extended { self.rest.trim_ascii_start() } else { self.rest };
+        if self.last_assertion >= Some(start) && matches!(rest, [b'*' | b'+' | b'?' | b'{', ..]) {
+            self.out.pattern.splice(start..start, if self.mode.extended { "(?x:" } else { "(?-x:" }.bytes());
+            self.emit(")");
+        }
+        Ok(())
     }
 
     fn step(&mut self) -> Outcome {
