@@ -151,11 +151,15 @@ fn no_cut_of_an_image_is_whole() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+    })]
 
     /// The disassembler indexes every table unchecked, as the VM does, so it panics on whatever the verifier misses.
     #[test]
-    fn a_damaged_image_is_refused_or_sound(damage in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![0..8u8, any::<u8>()]), 1..4)) {
+    fn a_damaged_image_is_refused_or_sound(
+        damage in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![0..8u8, any::<u8>()]), 1..4)
+    ) {
         let mut bytes = sample().encode();
         for (place, byte) in damage {
             *place.get_mut(&mut bytes) = byte;

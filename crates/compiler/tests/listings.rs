@@ -14,7 +14,8 @@ macro_rules! listings {
         #[test]
         fn $name() {
             let options = [$($options,)? Options::default()];
-            insta::with_settings!({ omit_expression => true }, { insta::assert_snapshot!(listing($source, &options[0])) });
+            let text = listing($source, &options[0]);
+            insta::with_settings!({ omit_expression => true }, { insta::assert_snapshot!(text) });
         }
     )*};
 }
@@ -39,6 +40,7 @@ listings! {
     blocks: "def f(a) = a.each { |x, y| break x if $1; a = y }";
     patterns: "def f(x) = (x in [1, *rest])";
     classes: "class A::B < C\n  X = /a/i\nend";
-    core_primitives: "def f(a, &b) = block_given? ? Primitive.g(a, 'x', &b) : Primitive.h" with Options { core: true, ..Options::default() };
+    core_primitives: "def f(a, &b) = block_given? ? Primitive.g(a, 'x', &b) : Primitive.h"
+        with Options { core: true, ..Options::default() };
     eval_scopes: "c = a; b = super" with in_method(&["a", "b"]);
 }
