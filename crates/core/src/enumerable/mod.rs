@@ -91,6 +91,13 @@ fn each_packed(vm: &Vm, collection: Value, args: Args, block: Block) -> Result {
     vm.with_block(packed, |block| vm.call_with(collection, "each", args, block))
 }
 
+/// Calls `each`, and passes on what it yields. An `each` that keeps its block as a Proc gets a stand-in, so that the
+/// locals of the method that called this never move to the heap, which would stop the JIT from inlining it anywhere.
+#[primitive]
+fn each_yield(vm: &Vm, collection: Value, block: Block) -> Result<()> {
+    each_values(vm, collection, Args::default(), |values| block.call(vm, values).map(drop))
+}
+
 /// `map`, for an `each` that may look at its block's arity to decide how many values to yield.
 #[primitive]
 fn map_values(vm: &Vm, collection: Value, result: Array, block: Block) -> Result {

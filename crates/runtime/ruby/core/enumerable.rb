@@ -30,9 +30,7 @@ module Enumerable
     return Primitive.sized_enumerator(self, :map) unless block_given?
 
     result = []
-    if Range === self && Primitive.yields_singly(self)
-      each { |element| Primitive.array_push(result, yield(element)) }
-    elsif !Primitive.yields_singly(self)
+    if !Primitive.yields_singly(self)
       Primitive.map_values(self, result, &block)
     elsif Hash === self && Primitive.needs_pair_spread(self, &block)
       each { |key, value| Primitive.array_push(result, yield(key, value)) }
@@ -50,7 +48,7 @@ module Enumerable
     if Primitive.yields_singly(self)
       each { |element| Primitive.array_push_flat(result, yield(element)) }
     else
-      each { |*values| Primitive.array_push_flat(result, yield(*values)) }
+      Primitive.each_yield(self) { |*values| Primitive.array_push_flat(result, yield(*values)) }
     end
     result
   end
@@ -63,7 +61,7 @@ module Enumerable
     if Primitive.yields_singly(self)
       each { |element| (mapped = yield(element)) && Primitive.array_push(result, mapped) }
     else
-      each { |*values| (mapped = yield(*values)) && Primitive.array_push(result, mapped) && nil }
+      Primitive.each_yield(self) { |*values| (mapped = yield(*values)) && Primitive.array_push(result, mapped) }
     end
     result
   end
@@ -165,7 +163,7 @@ module Enumerable
     return Primitive.unsized_enumerator(self, :take_while) unless block_given?
 
     result = []
-    each do |*values|
+    Primitive.each_yield(self) do |*values|
       break unless yield(*values)
 
       Primitive.array_push(result, Primitive.pack_values(values))

@@ -12,7 +12,7 @@ module Enumerable
     if Primitive.yields_singly(self)
       each { |element| return true if yield(element) }
     else
-      each { |*values| return true if yield(*values) }
+      Primitive.each_yield(self) { |*values| return true if yield(*values) }
     end
     false
   end
@@ -27,7 +27,7 @@ module Enumerable
     if Primitive.yields_singly(self)
       each { |element| return false unless yield(element) }
     else
-      each { |*values| return false unless yield(*values) }
+      Primitive.each_yield(self) { |*values| return false unless yield(*values) }
     end
     true
   end
@@ -42,7 +42,7 @@ module Enumerable
     if Primitive.yields_singly(self)
       each { |element| return false if yield(element) }
     else
-      each { |*values| return false if yield(*values) }
+      Primitive.each_yield(self) { |*values| return false if yield(*values) }
     end
     true
   end
@@ -55,7 +55,7 @@ module Enumerable
     return Primitive.count_matches(self, true, 2) == 1 unless block_given?
 
     count = 0
-    each { |*values| return false if yield(*values) && (count += 1) > 1 }
+    Primitive.each_yield(self) { |*values| return false if yield(*values) && (count += 1) > 1 }
     count == 1
   end
 
@@ -65,11 +65,11 @@ module Enumerable
       Primitive.warn_of_unused_block(self) if block_given?
       Primitive.elements(self).each { |element| count += 1 if Primitive.is_same_element(element, wanted) }
     elsif !block_given?
-      each { count += 1 }
+      Primitive.elements(self).each { count += 1 }
     elsif Primitive.yields_singly(self)
       each { |element| count += 1 if yield element }
     else
-      each { |*values| count += 1 if yield(*values) }
+      Primitive.each_yield(self) { |*values| count += 1 if yield(*values) }
     end
     count
   end
@@ -87,7 +87,7 @@ module Enumerable
 
     Primitive.warn_of_unused_block(self) if !absent && block_given?
     index = 0
-    each do |*values|
+    Primitive.each_yield(self) do |*values|
       return index if absent ? yield(*values) : Primitive.is_same_element(Primitive.pack_values(values), wanted)
 
       index += 1
