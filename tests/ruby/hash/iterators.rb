@@ -1,6 +1,6 @@
 # Iterating, filtering and merging.
 h = { a: 1, b: 2, c: nil }
-p [h.map { |key, value| [value, key] }, h.each_key.to_a, h.each_value.size, h.each.next]
+p [h.map { |key, value| [value, key] }, h.each_key.to_a, h.each_value.size, h.dup.each.next]
 # prints: [[[1, :a], [2, :b], [nil, :c]], [:a, :b, :c], 3, [:a, 1]]
 p h.map(&->(key, _value) { key }) # prints: [:a, :b, :c]
 h.each(&->(key, _value) { key }) # raises: ArgumentError: wrong number of arguments (given 1, expected 2)
@@ -15,5 +15,5 @@ p [{ a: 1 }.merge({ a: 2 }, { b: 3 }), { a: 1 }.merge!({ a: 2 }) { |_, old, new|
 h.each { h[:new] = 1 } # raises: RuntimeError: can't add a new key into hash during iteration
 h.each { h.rehash } # raises: RuntimeError: rehash during iteration
 h[:d] = 4
-p(h.each_key { |key| h.delete(key == :a ? :b : :d) })
-p(h.each { h.clear })
+p(h.each_key { |key| h.delete(key == :a ? :b : :d) }) # prints: {a: 1, c: nil}
+p(h.each { h.clear }) # prints: {}

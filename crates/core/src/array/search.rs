@@ -128,7 +128,11 @@ fn extreme(vm: &Vm, array: Array, count: Option<Value>, block: Block, side: Orde
     }
     let mut best = array.at(0);
     for element in array.iter().skip(1) {
-        if order::beats(vm, element, best, block, side)? {
+        let is_better = match block.given() {
+            Some(block) => order::beats(vm, element, best, block, side)?,
+            None => order::compare(vm, best, element)? == side.reverse(),
+        };
+        if is_better {
             best = element;
         }
     }

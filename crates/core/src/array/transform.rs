@@ -23,7 +23,7 @@ fn times(vm: &Vm, this: Array, factor: Value) -> Result {
     {
         return super::text::join(vm, this, Some(separator.value())).into_value(vm);
     }
-    let length = non_negative(vm, vm.to_i64(factor)?, "argument must be non-negative")?.saturating_mul(this.len());
+    let length = non_negative(vm, vm.to_i64(factor)?, "negative argument")?.saturating_mul(this.len());
     if length > ABSURD_LENGTH as usize {
         return Err(vm.argument_error("argument too big"));
     }

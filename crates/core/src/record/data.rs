@@ -33,7 +33,7 @@ fn new(vm: &Vm, class: Value, _: Value, args: Args, block: Block) -> Result {
         return vm.call_with(record.object, "initialize", args, block).map(|_| record.object);
     }
     if args.len() > record.len() {
-        vm.check_arity(args.len(), if record.len() == 1 { 0 } else { record.len() }, Some(record.len()))?;
+        vm.check_arity(args.len(), 0, Some(record.len()))?;
     }
     if args.len() == record.len() && vm.has_core_method(class, "initialize") {
         record.fill(vm, &args)?;
