@@ -9,6 +9,8 @@ p [[3, 1, 2].min, [3, 1, 2].max(2), [3, 1, 2].minmax, [].max, %w[aa b].min { |a,
 # prints: [1, [3, 2], [1, 3], nil, "b"]
 [1, nil].max # raises: ArgumentError: comparison of Integer with nil failed
 [1].min(-1) # raises: ArgumentError: negative size (-1)
+p [(1..40).max_by(5) { _1 % 3 }, (1..40).min_by(4) { _1 % 7 }, (1..6).max_by(3) { 0 }, [2, 1].min(0)]
+# prints: [[14, 20, 11, 2, 8], [28, 14, 35, 21], [5, 1, 3], []]
 p [[1, 3, 5].bsearch { _1 >= 2 }, [1, 3, 5].bsearch_index { 5 <=> _1 }, [1].bsearch { false }] # prints: [3, 2, nil]
 [1].bsearch { "yes" } # raises: TypeError: wrong argument type String (must be numeric, true, false or nil)
 p [[1, 2] <=> [1, 3], [1] <=> [1, 0], [1] <=> ["a"], [1] <=> 1, [1] == [1.0], [1].eql?([1.0])]

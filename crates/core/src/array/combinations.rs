@@ -29,7 +29,7 @@ impl Choice {
 
     fn count(self, vm: &Vm, array: Value, args: &[Value]) -> Result {
         let array: Array = vm.convert(array)?;
-        let count = args.first().copied().filter(|count| !count.is_nil() || self.repeats || !self.is_ordered);
+        let count = args.first().copied().filter(|count| !count.is_nil());
         let Some(length) = self.length(vm, array, count)? else { return Ok(Value::fixnum(0)) };
         let (pool, length) = match (self.is_ordered, self.repeats) {
             (true, true) => return vm.call(vm.integer(array.len() as i64), "**", &[vm.integer(length as i64)]),
@@ -78,7 +78,8 @@ impl Choice {
 }
 
 #[method(Array, "combination")]
-fn combination(vm: &Vm, this: Array, count: Value, block: Block) -> Result {
+fn combination(vm: &Vm, this: Array, ToInt(count): ToInt, block: Block) -> Result {
+let count = vm.integer(count);
     if !block.is_given() {
         return enumerator(vm, this, &[count], Size::Function(|vm, this, args| COMBINATION.count(vm, this, args)));
     }
@@ -95,7 +96,8 @@ fn permutation(vm: &Vm, this: Array, count: Option<Value>, block: Block) -> Resu
 }
 
 #[method(Array, "repeated_combination")]
-fn repeated_combination(vm: &Vm, this: Array, count: Value, block: Block) -> Result {
+fn repeated_combination(vm: &Vm, this: Array, ToInt(count): ToInt, block: Block) -> Result {
+let count = vm.integer(count);
     if !block.is_given() {
         let size = Size::Function(|vm, this, args| REPEATED_COMBINATION.count(vm, this, args));
         return enumerator(vm, this, &[count], size);
@@ -104,7 +106,8 @@ fn repeated_combination(vm: &Vm, this: Array, count: Value, block: Block) -> Res
 }
 
 #[method(Array, "repeated_permutation")]
-fn repeated_permutation(vm: &Vm, this: Array, count: Value, block: Block) -> Result {
+fn repeated_permutation(vm: &Vm, this: Array, ToInt(count): ToInt, block: Block) -> Result {
+let count = vm.integer(count);
     if !block.is_given() {
         let size = Size::Function(|vm, this, args| REPEATED_PERMUTATION.count(vm, this, args));
         return enumerator(vm, this, &[count], size);

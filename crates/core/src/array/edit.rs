@@ -13,7 +13,7 @@ use crate::{
 
 #[cold]
 fn too_small(vm: &Vm, index: i64, least: usize) -> Raised {
-    vm.index_error(format!("index {index} too small for array; minimum: -{least}"))
+    vm.index_error(format!("index {index} too small for array; minimum: {}", -(least as i64)))
 }
 
 /// Where an index that is written to is. It may be past the end.

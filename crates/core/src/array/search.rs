@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::{
-    enumerable::{enumerator::unsized_enumerator, order},
+    enumerable::{enumerator::unsized_enumerator, extremes::Extremes, order},
     prelude::*,
 };
 
@@ -124,7 +124,9 @@ fn max(vm: &Vm, this: Array, count: Option<Value>, block: Block) -> Result {
 #[inline]
 fn extreme(vm: &Vm, array: Array, count: Option<Value>, block: Block, side: Ordering) -> Result {
     if let Some(count) = count.and_then(Value::non_nil) {
-        return order::extremes(vm, array, array, order::wanted_count(vm, count)?, block, side).into_value(vm);
+        let extremes = Extremes::new(vm, count, side, block)?;
+        array.iter().try_for_each(|element| extremes.offer(element, element))?;
+        return extremes.finish().into_value(vm);
     }
     let mut best = array.at(0);
     for element in array.iter().skip(1) {

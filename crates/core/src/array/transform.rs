@@ -151,6 +151,7 @@ fn zip(vm: &Vm, this: Array, others: Args, block: Block) -> Result<Option<Array>
     for &other in others.iter() {
         columns.push(match vm.try_array(other)? {
             Some(array) => array,
+            None if this.is_empty() => this,
             None => enumerable::leading(vm, enumerable::check_iterable(vm, other)?, this.len())?,
         });
     }

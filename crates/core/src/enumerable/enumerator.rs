@@ -13,8 +13,6 @@ use crate::{array::text::Inspection, prelude::*};
 pub enum Size {
     /// It is this, or what this returns if it can be called. Nil is unknown.
     Given(Value),
-    /// This block works it out, with the receiver as `self`.
-    Block(Proc),
     /// This works it out from the receiver and the arguments.
     Function(fn(&Vm, Value, &[Value]) -> Result),
 }
@@ -79,11 +77,9 @@ impl Native for EnumeratorData {
 
     fn trace(&self, tracer: &mut Tracer) {
         self.call.iter().chain(&self.shown).for_each(|call| tracer.visit(&(call.receiver, call.args)));
-        match self.size {
-            Size::Given(size) => tracer.visit(&size),
-            Size::Block(block) => tracer.visit(&block),
-            Size::Function(_) => {}
-        }
+        if let Size::Given(size) = self.size {
+ tracer.visit(&size);
+}
         tracer.visit(&self.sequence.map(|sequence| ((sequence.begin, sequence.end), sequence.step)));
         self.cursor.trace(tracer);
     }
@@ -171,7 +167,7 @@ fn unsized_enumerator_for(vm: &Vm, receiver: Value, name: Symbol, args: Args) ->
 #[method(Kernel, "to_enum", "enum_for")]
 fn to_enum(vm: &Vm, this: Value, args: Args, block: Block) -> Result {
     let (name, args) = args.split_first().unwrap_or((vm.symbol("each").value(), args));
-    enumerator_for(vm, this, vm.to_symbol(name)?, args, block.to_proc(vm).map_or(Size::Given(Value::NIL), Size::Block))
+    enumerator_for(vm, this, vm.to_symbol(name)?, args, Size::Given(block.to_proc(vm).into()))
 }
 
 /// Makes this an enumerator of `source.each`, with a size that may be something to call.
@@ -239,9 +235,6 @@ fn size(vm: &Vm, this: Enumerator) -> Result {
     let call = this.call(vm)?;
     match this.size {
         Size::Function(function) => function(vm, call.receiver, call.args.as_slice()),
-        Size::Block(block) => {
-            vm.call_with(this.shown.unwrap_or(call).receiver, "instance_exec", call.args(), block.into())
-        }
         Size::Given(size) if vm.responds_to(size, "call", false)? => {
             vm.call_with(size, "call", call.args(), Block::NONE)
         }

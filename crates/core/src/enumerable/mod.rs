@@ -5,6 +5,7 @@
 mod collect;
 pub mod enumerator;
 mod external;
+pub mod extremes;
 mod lazy;
 pub mod order;
 pub mod recursion;
@@ -178,11 +179,7 @@ fn count_at_least(vm: &Vm, ToInt(count): ToInt, ToInt(least): ToInt, complaint: 
 /// Raises unless `initialize_copy` may fill `copy` from `original`, which it returns.
 #[primitive]
 pub(crate) fn check_copyable(vm: &Vm, copy: Value, original: Value) -> Result {
-    vm.check_frozen(copy)?;
-    if vm.class_of(copy).real() != vm.class_of(original).real() {
-        return Err(vm.type_error("initialize_copy should take same class object"));
-    }
-    Ok(original)
+    crate::object::copy::initialize_copy(vm, copy, original).map(|_| original)
 }
 
 /// Calls a method if the object has it.

@@ -2,11 +2,10 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use super::{each_element, to_a};
+use super::{each_element, extremes::Extremes, to_a};
 use crate::{
-    array::{append, copy},
-    object::comparable::{comparison_failed, ordering_of},
-    prelude::*,
+    array::copy,
+object::comparable::{comparison_failed, ordering_of}, prelude::*,
 };
 
 /// `left <=> right`
@@ -30,7 +29,7 @@ pub fn compare(vm: &Vm, left: Value, right: Value) -> Result<Ordering> {
 
 /// Compares with the block, if there is one.
 #[inline]
-fn compare_with(vm: &Vm, left: Value, right: Value, block: Block) -> Result<Ordering> {
+pub(super) fn compare_with(vm: &Vm, left: Value, right: Value, block: Block) -> Result<Ordering> {
     if !block.is_given() {
         return compare(vm, left, right);
     }
@@ -119,38 +118,12 @@ pub fn sorted(vm: &Vm, array: Array, block: Block) -> Result<Array> {
 
 /// The elements in the order of their keys.
 #[primitive]
-fn sort_by_keys(vm: &Vm, elements: Array, keys: Array, block: Block) -> Result<Array> {
+pub(super) fn sort_by_keys(vm: &Vm, elements: Array, keys: Array, block: Block) -> Result<Array> {
     let (elements, keys) = (copy(vm, elements), copy(vm, keys));
     let mut pairs: Vec<(Value, Value)> = keys.iter().zip(elements.iter()).collect();
     sort_by_key(vm, &mut pairs, |(key, _)| key, block)?;
     std::hint::black_box((elements, keys));
     Ok(vm.array_from(pairs.iter().map(|&(_, element)| element)))
-}
-
-/// The argument of `min(count)` and its kin.
-pub fn wanted_count(vm: &Vm, count: Value) -> Result<usize> {
-    let count = vm.to_i64(count)?;
-    usize::try_from(count).map_err(|_| vm.argument_error(format!("negative size ({count})")))
-}
-
-/// The `count` elements whose keys are furthest to one side, furthest first.
-pub fn extremes(vm: &Vm, elements: Array, keys: Array, count: usize, block: Block, side: Ordering) -> Result<Array> {
-    let ordered = if count == 0 { vm.array(&[]) } else { sort_by_keys(vm, elements, keys, block)? };
-    if side == Greater {
-        ordered.edit().reverse();
-    }
-    Ok(vm.array_from(ordered.iter().take(count)))
-}
-
-/// `min_by(count)` if the side is -1, and `max_by(count)` if it is 1.
-#[primitive]
-fn extremes_by(vm: &Vm, collection: Value, count: Value, ToInt(side): ToInt, block: Block) -> Result<Array> {
-    let (count, elements, keys) = (wanted_count(vm, count)?, vm.array(&[]), vm.array(&[]));
-    each_element(vm, collection, |element| {
-        append(vm, keys, block.call(vm, &[element])?)?;
-        append(vm, elements, element)
-    })?;
-    extremes(vm, elements, keys, count, Block::NONE, side.cmp(&0))
 }
 
 #[method(Enumerable, "sort")]
@@ -174,8 +147,7 @@ fn furthest<const N: usize>(vm: &Vm, collection: Value, block: Block, sides: [Or
 
 fn extreme(vm: &Vm, collection: Value, count: Option<Value>, block: Block, side: Ordering) -> Result {
     let Some(count) = count.and_then(Value::non_nil) else { return Ok(furthest(vm, collection, block, [side])?[0]) };
-    let (count, all) = (wanted_count(vm, count)?, to_a(vm, collection, Args::default())?);
-    extremes(vm, all, all, count, block, side).into_value(vm)
+    Extremes::new(vm, count, side, block)?.among(collection, Ok).into_value(vm)
 }
 
 #[method(Enumerable, "min")]

@@ -35,7 +35,7 @@ pub fn find_entry<T>(hash: Hash, mut visit: impl FnMut(usize, Value, Value) -> R
 /// Stores a value that should be a key and a value, as `to_h` does with what its block returns.
 pub fn insert_pair(vm: &Vm, hash: Hash, pair: Value) -> Result<()> {
     let Some(array) = vm.try_array(pair)? else {
-        return Err(vm.type_error(format!("wrong element type {} (expected array)", vm.class_name(pair))));
+        return Err(vm.type_error(format!("wrong element type {} (expected array)", vm.type_name(pair))));
     };
     let &[key, value] = array.as_slice() else {
         return Err(vm.argument_error(format!("element has wrong array length (expected 2, was {})", array.len())));
@@ -192,7 +192,7 @@ fn set_default_proc(vm: &Vm, this: Hash, given: Value) -> Result {
         return set_default(vm, this, given);
     }
     let Some(proc) = vm.try_convert(given, "Proc", "to_proc", Value::as_proc)? else {
-        return Err(vm.type_error(format!("wrong default_proc type {} (expected Proc/nil)", vm.class_name(given))));
+        return Err(vm.type_error(format!("wrong default_proc type {} (expected Proc)", vm.class_name(given))));
     };
     let arity = if proc.closure.lambda { proc.arity(vm)? } else { 2 };
     if !matches!(arity, 2 | -3..=-1) {

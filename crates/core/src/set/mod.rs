@@ -90,10 +90,6 @@ fn of(vm: &Vm, class: Class, members: Args) -> Result {
 fn initialize(vm: &Vm, this: Set, source: Option<Value>, block: Block) -> Result<Set> {
     vm.check_frozen(this)?;
     if let Some(source) = source.and_then(Value::non_nil) {
-        let is_endless = |size: Value| size.as_float() == Some(f64::INFINITY);
-        if source.as_range().is_some_and(|range| range.end.is_nil()) && is_endless(vm.call(source, "size", &[])?) {
-            return Err(vm.argument_error("cannot initialize Set from an object with infinite size"));
-        }
         each_of(vm, source, |member| {
             insert(vm, this, if block.is_given() { block.call(vm, &[member])? } else { member })
         })?;

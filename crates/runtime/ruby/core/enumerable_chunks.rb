@@ -43,15 +43,15 @@ module Enumerable
   end
 
   def chunk_while
-    raise ArgumentError, "no block given" unless block_given?
+    raise ArgumentError, "tried to create Proc object without a block" unless block_given?
 
     slice_when { |previous, element| !yield(previous, element) }
   end
 
   def slice_before(*pattern)
-    raise ArgumentError, "both pattern and block are given" if block_given? && !pattern.empty?
-    unless block_given? || pattern.size == 1
-      raise ArgumentError, "wrong number of arguments (given #{pattern.size}, expected 1)"
+    expected = block_given? ? 0 : 1
+    unless pattern.size == expected
+      raise ArgumentError, "wrong number of arguments (given #{pattern.size}, expected #{expected})"
     end
 
     Enumerator.new do |out|

@@ -3,7 +3,7 @@
 # Enumerators that are made from a block, or from other collections.
 class Enumerator
   def initialize(size = nil, &block)
-    raise ArgumentError, "no block given" unless block
+    raise ArgumentError, "tried to create Proc object without a block" unless block
 
     Primitive.enumerator_initialize(self, Generator.new(&block), size)
   end
@@ -125,7 +125,7 @@ class Enumerator
     end
 
     def each
-      return self unless block_given?
+      return Primitive.sized_enumerator(self, :each) unless block_given?
 
       factors = Primitive.parts_of(self, "product")
       complete = lambda do |row|
