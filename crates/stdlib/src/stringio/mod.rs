@@ -87,7 +87,7 @@ fn define(vm: &Vm) -> Result<()> {
 }
 
 fn invalid_argument(vm: &Vm, detail: &str) -> Raised {
-    errno::raise(vm, libc::EINVAL, detail.as_bytes())
+    errno::raise(vm, libc::EINVAL, if detail.is_empty() { String::new() } else { format!(" - {detail}") }.as_bytes())
 }
 
 #[method(StringIO, "initialize", private)]

@@ -123,15 +123,12 @@ fn next_line(vm: &Vm, this: StringIo, format: LineFormat) -> Result<Option<Str>>
         let last = encoding.char_start(rest, limit);
         rest = &rest[..if last == limit { limit } else { last + encoding.char_length(&rest[last..]) }];
     }
-    while format.separator.is_some_and(Str::is_empty)
-        && let [b'\n', after @ ..] | [b'\r', b'\n', after @ ..] = rest
-    {
-        tape.edit().position += rest.len() - after.len();
-        rest = after;
-    }
+    let skipped = rest.iter().take_while(|&&byte| byte == b'\n' && format.separator.is_some_and(Str::is_empty)).count();
+    rest = &rest[skipped..];
     if rest.is_empty() {
         return Ok((format.limit == Some(0)).then(|| vm.string_in("", encoding)));
     }
+    tape.edit().position += skipped;
     let (kept, length) = format.separator.map_or((rest.len(), rest.len()), |separator| {
         let line = first_line(
             rest,

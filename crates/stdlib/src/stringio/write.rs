@@ -56,7 +56,6 @@ fn write_one(vm: &Vm, this: StringIo, value: Value) -> Result<usize> {
 
 #[method(StringIO, "write")]
 fn write(vm: &Vm, this: StringIo, values: Args) -> Result<usize> {
-    this.for_writing(vm)?;
     values.iter().map(|&value| write_one(vm, this, value)).sum()
 }
 
