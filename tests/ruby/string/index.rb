@@ -23,3 +23,10 @@ p((+"héllo").bytesplice(1, 2, "naïve", 2, 2)) # prints: "hïllo"
 p ["abc".getbyte(-1), "abc".getbyte(3), "abc".sum(8)] # prints: [99, nil, 38]
 (+"abc").setbyte(3, 0) # raises: IndexError: index 3 out of string
 p ["表".encode("Shift_JIS").include?("\\"), "héllo".end_with?("x", "llo")] # prints: [false, true]
+
+# What is known of a string's bytes must still be true of its parts.
+long = "#{"a" * 100}é#{"b" * 100}é"
+p long.valid_encoding? # prints: true
+p [long[0, 100], long[0, 101], long[0..-2], long[101, 100]].map(&:ascii_only?) # prints: [true, false, false, true]
+p [long.byteslice(0, 101), long.byteslice(101..)].map(&:valid_encoding?) # prints: [false, false]
+p [long[-1], long[-102], long[-202], long[-203]] # prints: ["é", "é", "a", nil]

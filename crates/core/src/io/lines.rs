@@ -58,7 +58,7 @@ fn skip_newlines(vm: &Vm, io: Io, encoding: Encoding) -> Result<()> {
 }
 
 /// The separator, as it appears in text of some encoding.
-fn encoded(vm: &Vm, separator: Str, encoding: Encoding) -> Result<Str> {
+pub fn encoded_separator(vm: &Vm, separator: Str, encoding: Encoding) -> Result<Str> {
     let is_fit = separator.encoding() == encoding || separator.is_ascii() && encoding.is_ascii_compatible();
     let newlines =
         |count| vm.string(encoding.encode(b'\n'.into()).map_or(b"\n".repeat(count), |one| one.repeat(count)));
@@ -105,7 +105,7 @@ pub(super) fn next_line(vm: &Vm, io: Io, format: LineFormat) -> Result<Option<St
         }
         _ => {}
     }
-    let separator = format.separator.map(|separator| encoded(vm, separator, encoding)).transpose()?;
+    let separator = format.separator.map(|separator| encoded_separator(vm, separator, encoding)).transpose()?;
     let (is_paragraph, limit) = (format.separator.is_some_and(Str::is_empty), format.limit.unwrap_or(usize::MAX));
     if is_paragraph {
         skip_newlines(vm, io, encoding)?;

@@ -17,7 +17,7 @@ mod whole;
 pub mod write;
 
 pub use encoding::marked_encoding;
-pub use lines::LineFormat;
+pub use lines::{LineFormat, encoded_separator};
 pub use open::Opening;
 pub use stream::{Io, Mode, Stream, Streaming, ToIo, flush_all, from_fd, try_io};
 use vernacular_vm::{Allocator, Constant, Global, Name};

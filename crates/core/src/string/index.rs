@@ -10,8 +10,8 @@ use crate::{encoding::check_compatible, prelude::*, range::span};
 /// The bytes of up to `count` characters from an index, which may count from the end.
 #[inline]
 pub fn char_range(this: Str, index: i64, count: i64) -> Option<ops::Range<usize>> {
-    let index = usize::try_from(if index < 0 { index + this.char_count() as i64 } else { index }).ok()?;
-    let (start, count) = (this.byte_offset(index)?, usize::try_from(count).ok()?);
+    let (distance, count) = (index.unsigned_abs() as usize, usize::try_from(count).ok()?);
+    let start = if index < 0 { this.offset_from_end(distance)? } else { this.byte_offset(distance)? };
     Some(start..this.skip_chars(start, count).unwrap_or(this.len()))
 }
 
@@ -61,12 +61,12 @@ pub fn replace_range(vm: &Vm, this: Str, range: ops::Range<usize>, new: Str) -> 
     // Converting an argument may have shortened the string.
     let range = range.start.min(this.len())..range.end.min(this.len());
     check_size(vm, this.len() - range.len() + new.len())?;
-    let stays_ascii = this.known_code_range() == Some(CodeRange::Ascii) && new.is_ascii();
-    if new.is_empty() && range.start == 0 {
-        this.narrow(range.end..this.len());
-    } else {
-        this.splice(range, (if new == this { new.copy(vm) } else { new }).bytes());
+    if new.is_empty() && (range.start == 0 || range.end == this.len()) {
+        this.narrow(if range.start == 0 { range.end..this.len() } else { 0..range.start });
+        return Ok(());
     }
+    let stays_ascii = this.known_code_range() == Some(CodeRange::Ascii) && new.is_ascii();
+    this.splice(range, (if new == this { new.copy(vm) } else { new }).bytes());
     this.set_encoding(encoding);
     this.set_code_range(stays_ascii.then_some(CodeRange::Ascii));
     Ok(())

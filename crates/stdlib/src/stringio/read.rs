@@ -3,9 +3,9 @@
 use vernacular_core::{
     array,
     encoding::invalid_bytes,
-    io::{LineFormat, enumerator, set_last_line},
+    io::{LineFormat, encoded_separator, enumerator, set_last_line},
     prelude::*,
-    string::{ascii_in, lines::first_line, overwrite},
+    string::{lines::first_line, overwrite},
 };
 
 use super::{StringIo, Tape, invalid_argument};
@@ -119,6 +119,9 @@ fn pread(vm: &Vm, this: StringIo, ToInt(length): ToInt, offset: Value, buffer: O
 fn next_line(vm: &Vm, this: StringIo, format: LineFormat) -> Result<Option<Str>> {
     let tape = this.for_reading(vm)?;
     let (mut rest, encoding) = (tape.rest(), tape.encoding());
+    let encoded =
+        |separator: Str| if separator.is_empty() { Ok(separator) } else { encoded_separator(vm, separator, encoding) };
+    let separator = format.separator.map(encoded).transpose()?;
     if let Some(limit) = format.limit.filter(|&limit| limit < rest.len()) {
         let last = encoding.char_start(rest, limit);
         rest = &rest[..if last == limit { limit } else { last + encoding.char_length(&rest[last..]) }];
@@ -129,12 +132,8 @@ fn next_line(vm: &Vm, this: StringIo, format: LineFormat) -> Result<Option<Str>>
         return Ok((format.limit == Some(0)).then(|| vm.string_in("", encoding)));
     }
     tape.edit().position += skipped;
-    let (kept, length) = format.separator.map_or((rest.len(), rest.len()), |separator| {
-        let line = first_line(
-            rest,
-            encoding,
-            &ascii_in(separator.bytes(), if separator.is_ascii() { encoding } else { Encoding::BINARY }),
-        );
+    let (kept, length) = separator.map_or((rest.len(), rest.len()), |separator| {
+        let line = first_line(rest, encoding, separator.bytes());
         (if format.chomp { line.chomped } else { line.next }, line.next)
     });
     tape.edit().lineno = tape.lineno.wrapping_add(1);

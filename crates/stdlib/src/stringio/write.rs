@@ -1,7 +1,7 @@
 //! Writing to a `StringIO`, and pushing text back.
 
 use vernacular_core::{
-    encoding::{check_compatible, try_transcode},
+    encoding::try_transcode,
     io::write as output,
     prelude::*,
     string::{character, check_size},
@@ -34,7 +34,7 @@ fn write_one(vm: &Vm, this: StringIo, value: Value) -> Result<usize> {
         match try_transcode(vm, text, encoding) {
             Some(converted) => text = converted,
             None if is_raw(text.encoding()) => {}
-            None => _ = check_compatible(vm, string, text)?,
+            None => return Err(vm.incompatible_encodings(encoding, text.encoding())),
         }
     }
     if text.is_empty() || tape.is_null {

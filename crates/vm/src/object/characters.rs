@@ -38,6 +38,28 @@ impl Str {
         self.code_range() != CodeRange::Broken
     }
 
+    /// The code range of some of the bytes, if it can be told in constant time. So a loop that eats a long string from
+    /// one end need not check the rest again each time.
+    #[inline]
+    pub(super) fn code_range_of_part(self, range: Range<usize>) -> Option<CodeRange> {
+        /// How many bytes at each end are searched for one that is not ASCII.
+        const SAMPLE: usize = 64;
+        let starts = |offset: usize| self.bytes().get(offset).is_none_or(|&byte| starts_utf8_character(byte));
+        match self.known_code_range()? {
+            CodeRange::Ascii => Some(CodeRange::Ascii),
+            CodeRange::Valid if self.encoding() == Encoding::UTF_8 && starts(range.start) && starts(range.end) => {
+                let part = &self.bytes()[range];
+                let (head, rest) = part.split_at(part.len().min(SAMPLE));
+                if head.is_ascii() && rest[rest.len().saturating_sub(SAMPLE)..].is_ascii() {
+                    (rest.len() <= SAMPLE).then_some(CodeRange::Ascii)
+                } else {
+                    Some(CodeRange::Valid)
+                }
+            }
+            _ => None,
+        }
+    }
+
     /// Whether each character is one byte, so that indices are offsets.
     #[inline(always)]
     pub fn is_single_byte(self) -> bool {
@@ -81,6 +103,17 @@ impl Str {
     #[inline]
     pub fn byte_offset(self, index: usize) -> Option<usize> {
         self.skip_chars(0, index)
+    }
+
+    /// The byte offset of the last `count` characters, if there are that many.
+    pub fn offset_from_end(self, count: usize) -> Option<usize> {
+        match self.bytes() {
+            bytes if count == 0 || self.is_single_byte() => bytes.len().checked_sub(count),
+            bytes if self.is_valid_utf8() => {
+                (0..bytes.len()).rev().filter(|&offset| starts_utf8_character(bytes[offset])).nth(count - 1)
+            }
+            _ => self.byte_offset(self.char_count().checked_sub(count)?),
+        }
     }
 
     /// The byte offset that is `count` characters after another, unless the string ends sooner.

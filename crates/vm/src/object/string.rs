@@ -223,6 +223,7 @@ impl Str {
     /// Keeps only a range of the bytes.
     pub fn narrow(self, range: Range<usize>) {
         let (kept, layout) = (self.bytes()[range.clone()].len(), self.layout());
+        let known = self.code_range_of_part(range.clone());
         if self.buffer().is_some() {
             layout.bytes = layout.bytes.wrapping_add(range.start);
             // What lies past the new end may belong to a sharer.
@@ -233,7 +234,7 @@ impl Str {
             unsafe { layout.bytes.copy_from(layout.bytes.add(range.start), kept) };
         }
         layout.length = kept as u32;
-        self.set_code_range(self.known_code_range().filter(|&range| range == CodeRange::Ascii));
+        self.set_code_range(known);
     }
 
     /// Replaces a range of the bytes with others, which are not this string's own.
@@ -254,7 +255,7 @@ impl Str {
         if self == source {
             return self.narrow(range);
         }
-        let bytes = &source.bytes()[range];
+        let bytes = &source.bytes()[range.clone()];
         match source.buffer() {
             Some(buffer) if bytes.len() > MAX_INLINE => {
                 let layout = self.layout();
@@ -273,8 +274,8 @@ impl Str {
             }
         }
         self.0.header().extra = source.0.header().extra;
-        if bytes.len() != source.len() && source.known_code_range() != Some(CodeRange::Ascii) {
-            self.set_code_range(None);
+        if bytes.len() != source.len() {
+            self.set_code_range(source.code_range_of_part(range));
         }
     }
 
