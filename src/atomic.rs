@@ -11,6 +11,9 @@ use rustix::fs::Access;
 use tempfile::NamedTempFile;
 use xattr::FileExt;
 
+/// How the name of a file that is still being written begins.
+pub const TEMPORARY_PREFIX: &str = ".vernacular-";
+
 /// Changes the content of the file at `path` from `old` to `new`, and keeps its mode, owner and extended attributes.
 ///
 /// It fails, and changes nothing, if any of those can't be kept, or if the file is read-only, has other hard links
@@ -72,7 +75,7 @@ fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
 /// A temporary file that a kill leaves behind is hidden, and is not taken for Ruby.
 fn namer() -> tempfile::Builder<'static, 'static> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix(".vernacular-").suffix(".tmp");
+    builder.prefix(TEMPORARY_PREFIX).suffix(".tmp");
     builder
 }
 

@@ -20,16 +20,21 @@
 #![warn(missing_docs)]
 
 mod atomic;
+mod cache;
 mod commands;
 mod console;
 mod diff;
 mod error;
+mod hook;
+mod loading;
 mod parallel;
 mod project;
 mod report;
+mod sandbox;
 mod sources;
 
 pub use commands::main;
 pub use error::{Error, Result};
 pub use project::{CONFIG_NAME, Project, Projects, is_ruby_file};
+pub use sandbox::Sandbox;
 pub use vernacular_rewrite as rewrite;

@@ -2,16 +2,17 @@
 //!
 //! A case runs in a folder of its own, once in each mode that it says something about.
 
+mod support;
+
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::path::Path;
+use std::process::{Command, ExitCode};
 use std::{collections::BTreeMap, env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use serde::Deserialize;
 
-/// The modes whose commands exist.
-const MODES: &[Mode] = &[Mode::Rewrite];
+const MODES: &[Mode] = &[Mode::Vm, Mode::Eager, Mode::Rewrite, Mode::Hook];
 
 /// A way to run a program.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
@@ -64,7 +65,7 @@ struct Case {
     /// Whether that output is the source itself.
     #[serde(default)]
     unchanged: bool,
-    /// A Bash script to run instead, which must succeed.
+    /// A Bash script to run instead, which must succeed. `$PROJECT` is this checkout.
     shell: Option<String>,
     /// The mode that `shell` belongs to.
     mode: Option<Mode>,
@@ -129,14 +130,14 @@ impl Case {
 }
 
 fn verify((script, expectation): &Check, root: &Path) -> Result<(), Failed> {
-    let output = Command::new("bash")
+    let mut command = Command::new("bash");
+    command
         .args(["-ec", script])
         .current_dir(root.join("app"))
         .env("PATH", format!("{}:{}", root.join("bin").display(), env::var("PATH")?))
         .env("VERNACULAR_CACHE_DIR", root.join("cache"))
-        .envs([("LANG", "C.UTF-8"), ("NO_COLOR", "1")])
-        .stdin(Stdio::null())
-        .output()?;
+        .env("PROJECT", env!("CARGO_MANIFEST_DIR"));
+    let output = support::run(command).map_err(|error| format!("{script}\n{error}"))?;
     let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     let held = match expectation {
         Expectation::Prints(text) => output.status.success() && output.stdout == text.as_bytes(),
@@ -150,19 +151,12 @@ fn verify((script, expectation): &Check, root: &Path) -> Result<(), Failed> {
     Err(format!("{script}\nwanted: {expectation:?}\n{}\nstdout: {stdout:?}\nstderr:\n{stderr}", output.status).into())
 }
 
-/// CRuby 4.0, from `$RUBY` or the `PATH`.
-fn find_ruby() -> Option<PathBuf> {
-    let probe = "print RbConfig.ruby if RUBY_ENGINE == 'ruby' && RUBY_VERSION.start_with?('4.0.')";
-    let output = Command::new(env::var_os("RUBY").unwrap_or("ruby".into())).args(["-e", probe]).output().ok()?;
-    String::from_utf8(output.stdout).ok().filter(|path| !path.is_empty()).map(PathBuf::from)
-}
-
 fn needs_ruby((script, _): &Check) -> bool {
     script.split(|c: char| c.is_whitespace() || "(;|&".contains(c)).any(|word| word == "ruby")
 }
 
 fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
-    let ruby = find_ruby();
+    let ruby = support::find_ruby();
     let mut trials = Vec::new();
     for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases"))? {
         let path = entry?.path();

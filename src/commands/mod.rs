@@ -2,11 +2,14 @@
 //!
 //! Nothing is set up before the command is known, since the time to start counts on every run of a program.
 
+mod cache;
 mod check;
 mod completions;
+mod exec;
 mod init;
 mod modifiers;
 mod rewrite;
+mod run;
 mod test;
 
 use std::path::{Path, PathBuf};
@@ -30,18 +33,33 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Run a program on the VM. This is the default command
+    #[command(override_help = run::HELP)]
+    Run,
+    /// Run a command, with the load hook in every CRuby that it starts
+    Exec(exec::Args),
     /// Rewrite files to plain Ruby, or apply a rule to them
     Rewrite(rewrite::Args),
     /// Report every error that loading the files would meet
     Check(check::Args),
     /// Run each modifier's examples
     Test(test::Args),
+    /// Look after the cache
+    #[command(subcommand)]
+    Cache(cache::Args),
     /// Start a vernacular.toml
     Init,
     /// List the modifiers, or explain one
     Modifiers(modifiers::Args),
     /// Print a script that completes commands in a shell
     Completions(completions::Args),
+    /// Answer the load hook of one CRuby process
+    #[command(hide = true)]
+    Serve {
+        /// Leave the work to a process that is not the caller's child
+        #[arg(long)]
+        detach: bool,
+    },
 }
 
 /// How a command ended, which is the process's exit status.
@@ -56,9 +74,17 @@ enum Status {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    if let Some(arguments) = run::arguments(&arguments) {
+        return ExitCode::from(run::run(arguments).inspect_err(console::error).unwrap_or(Status::Failure) as u8);
+    }
     let Cli { command, config } = Cli::parse();
     let config = config.as_deref();
     let result = match command {
+        Command::Run => run::run(Vec::new()),
+        Command::Exec(args) => exec::run(&args, config),
+        Command::Cache(args) => cache::run(&args, config),
+        Command::Serve { detach } => crate::hook::serve(detach).map(|()| Status::Success),
         Command::Rewrite(args) => rewrite::run(&args, config),
         Command::Check(args) => check::run(&args, config),
         Command::Test(args) => test::run(&args, config),

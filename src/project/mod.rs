@@ -17,7 +17,7 @@ use vernacular_rewrite::{Config, FileFilter, Pipeline};
 pub(crate) use layout::is_foreign;
 pub use layout::is_ruby_file;
 
-use crate::{Error, Result};
+use crate::{Error, Result, Sandbox};
 
 /// The name of the file that marks and configures a project.
 pub const CONFIG_NAME: &str = "vernacular.toml";
@@ -39,7 +39,7 @@ impl Project {
             root: root.to_owned(),
             config_files: std::iter::once(path.to_owned()).chain(config.rule_files()).collect(),
             filter: config.files()?,
-            pipeline: Pipeline::from_config(&config)?,
+            pipeline: Pipeline::from_config(&config)?.with_ruby(Arc::new(Sandbox)),
         })
     }
 
@@ -98,6 +98,28 @@ impl Projects {
             }
         }
         Ok(project)
+    }
+
+    /// Takes in the project of a running program: that of its script, if it has one and that is not installed code,
+    /// and that of the working directory unless the script has a config.
+    pub fn enter_program(&mut self, script: Option<&Path>) -> Result<()> {
+        let is_own = |folder: &&Path| !folder.ancestors().any(|part| is_foreign(part, |_| false));
+        if let Some(folder) = script.and_then(Path::parent).filter(is_own)
+            && !self.enter(folder)?.config_files.is_empty()
+        {
+            return Ok(());
+        }
+        self.enter(&self.working_directory.clone()).map(drop)
+    }
+
+    /// The project that governs the working directory, once that has been entered.
+    pub fn around_working_directory(&self) -> Option<Arc<Project>> {
+        self.named.as_ref().or_else(|| self.by_folder.get(&self.working_directory)).cloned()
+    }
+
+    /// The folders outside which no file is a project file.
+    pub fn roots(&self) -> &[PathBuf] {
+        &self.roots
     }
 
     /// The project whose pipeline rewrites `file`. `None` if it is not a project file.

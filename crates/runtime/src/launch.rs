@@ -26,6 +26,11 @@ pub trait Embedder {
     /// Prepares the fresh VM, before the core library is defined, and says how files are compiled.
     fn prepare(&mut self, vm: &Vm) -> Box<dyn Loader>;
 
+    /// Defines classes of its own, after the core library.
+    fn extend(&mut self, _vm: &Vm) -> Result<()> {
+        Ok(())
+    }
+
     /// Runs once the program and its `at_exit` handlers have ended.
     fn finish(&mut self, _vm: &Vm) {}
 }
@@ -53,7 +58,7 @@ pub fn run(command: &CommandLine, mut embedder: impl Embedder) -> ! {
     vm.provide(embedder.prepare(&vm));
     vm.provide(command.settings);
     let status = vm.enter(|| {
-        let result = boot(&vm).and_then(|()| {
+        let result = boot(&vm).and_then(|()| embedder.extend(&vm)).and_then(|()| {
             vm.heap.set_stress(env::var_os("VERNACULAR_GC_STRESS").is_some());
             start(&vm, command)
         });

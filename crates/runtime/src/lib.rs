@@ -21,12 +21,17 @@ pub static LIBRARIES: Images = include!(concat!(env!("OUT_DIR"), "/lib.rs"));
 /// Defines the core library. Call it inside [`Vm::enter`].
 pub fn boot(vm: &Vm) -> Result<()> {
     vm.provide(Bundled(LIBRARIES));
-    vm.install(|module| module.starts_with("vernacular_core") || module == "vernacular_stdlib")?;
-    for &(name, bytes) in CORE {
+    boot_part(vm, |module| module.starts_with("vernacular_core") || module == "vernacular_stdlib", |_| true)?;
+    program::define_toplevel_binding(vm)
+}
+
+/// Defines a part of the core library: the builtins of some Rust modules, by path, and some Ruby files, by name.
+pub fn boot_part(vm: &Vm, modules: impl Fn(&str) -> bool, files: impl Fn(&str) -> bool) -> Result<()> {
+    vm.install(modules)?;
+    for &(name, bytes) in CORE.iter().filter(|(name, _)| files(name)) {
         let image = Image::open(bytes).map_err(|invalid| vm.runtime_error(invalid.to_string()))?;
         vm.run_file(vm.new_source(image, vm.string(format!("<internal:{name}>")), None, true))?;
     }
-    program::define_toplevel_binding(vm)?;
     vm.finish_booting();
     Ok(())
 }

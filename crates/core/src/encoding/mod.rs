@@ -73,6 +73,12 @@ pub fn default_internal(vm: &Vm) -> Option<Encoding> {
     vm.state::<Encodings>().internal
 }
 
+/// Sets the locale's encoding, and the default external one with it, whatever the environment says.
+pub fn set_locale(vm: &Vm, encoding: Encoding) {
+    let encodings = vm.state::<Encodings>().edit();
+    (encodings.locale, encodings.external) = (encoding, encoding);
+}
+
 /// The locale's encoding.
 pub fn locale(vm: &Vm) -> Encoding {
     vm.state::<Encodings>().locale

@@ -31,8 +31,13 @@ pub trait Loader {
     fn compile(&self, text: &[u8], options: &Options) -> std::result::Result<Image, LoadFailure>;
 
     /// Compiles a file. The entry script has [`Options::main_script`].
-    fn load(&self, path: &Path, options: &Options) -> std::result::Result<Image, LoadFailure> {
+    fn load(&self, path: &Path, _real_path: &Path, options: &Options) -> std::result::Result<Image, LoadFailure> {
         self.compile(&std::fs::read(path).map_err(LoadFailure::Io)?, options)
+    }
+
+    /// Is asked before [`Loader::load`], so that Ruby code can have its say about a file.
+    fn intercept(&self, _vm: &Vm, _path: &Path, _real_path: &Path, _options: &Options) -> Result<Option<Source>> {
+        Ok(None)
     }
 }
 
@@ -60,7 +65,8 @@ pub struct Settings {
 /// The folder that bundled libraries seem to be in.
 const BUNDLED_FOLDER: &str = "<bundled>";
 
-fn settings(vm: &Vm) -> Settings {
+/// What the command line says about every file.
+pub fn settings(vm: &Vm) -> Settings {
     vm.service::<Settings>().map(|settings| *settings).unwrap_or_default()
 }
 
@@ -106,7 +112,16 @@ pub fn compile(vm: &Vm, path: &Path, text: Option<&[u8]>, options: Options) -> R
     let loader = vm.service::<Box<dyn Loader>>().ok_or_else(|| load_error(vm, "this VM loads no files", name))?;
     let options =
         Options { path: name.to_string(), frozen_string_literal: settings(vm).frozen_string_literal, ..options };
-    let compiled = text.map_or_else(|| loader.load(path, &options), |text| loader.compile(text, &options));
+    let (compiled, real_path) = match text {
+        Some(text) => (loader.compile(text, &options), None),
+        None => {
+            let real = real_path(path);
+            if let Some(source) = loader.intercept(vm, path, &real, &options)? {
+                return Ok(source);
+            }
+            (loader.load(path, &real, &options), Some(path_string(vm, &real)))
+        }
+    };
     let image = compiled.map_err(|failure| match failure {
         LoadFailure::Syntax(error) => procs::syntax_error(vm, error, name),
         LoadFailure::Io(error) if options.main_script => {
@@ -115,7 +130,6 @@ pub fn compile(vm: &Vm, path: &Path, text: Option<&[u8]>, options: Options) -> R
         LoadFailure::Io(_) => load_error(vm, "cannot load such file", name),
     })?;
     procs::give_warnings(vm, image.header(), name)?;
-    let real_path = text.is_none().then(|| path_string(vm, &real_path(path)));
     Ok(vm.new_source(image, name, real_path, false))
 }
 

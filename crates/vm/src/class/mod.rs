@@ -203,7 +203,9 @@ impl Vm {
 
     /// A value as `Kernel#to_s` shows it.
     pub fn describe(&self, value: Value) -> String {
-        format!("#<{}:0x{:016x}>", self.class_name(value), value.bits())
+        // What a limited VM computes must not depend on where its heap lies.
+        let address = if self.limits().is_some() { 0 } else { value.bits() };
+        format!("#<{}:0x{address:016x}>", self.class_name(value))
     }
 
     /// `class.allocate`

@@ -1,0 +1,1 @@
+../../../../../gem/lib/vernacular/version.rb
