@@ -12,6 +12,7 @@ pub mod hash;
 pub mod io;
 pub mod language;
 pub mod loading;
+pub mod marshal;
 pub mod module;
 pub mod numeric;
 pub mod object;

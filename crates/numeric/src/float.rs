@@ -2,7 +2,7 @@
 
 use crate::{Error, Limit, Rational, Result, Rounding, big, math};
 
-pub use crate::print::float_to_string as to_string;
+pub use crate::print::{float_to_string as to_string, shortest_digits};
 
 /// The error for asking for the exact value of a NaN or an infinity.
 #[cold]

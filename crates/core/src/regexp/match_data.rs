@@ -177,7 +177,7 @@ fn deconstruct_keys(vm: &Vm, this: Match, keys: Value) -> Result<Hash> {
     if keys.is_nil() {
         return Ok(all);
     }
-    let (keys, chosen) = (keys.as_array().ok_or_else(|| vm.wrong_type(keys, "Array or nil"))?, vm.hash());
+    let (keys, chosen) = (keys.as_array().ok_or_else(|| vm.wrong_type(keys, "Array"))?, vm.hash());
     for key in keys.iter().take_while(|_| keys.len() <= all.len()) {
         let Some(text) = all.get(vm, vm.convert::<Symbol>(key)?)? else { break };
         chosen.insert(vm, key, text)?;

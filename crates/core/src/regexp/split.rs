@@ -41,7 +41,7 @@ impl Fields<'_> {
     }
 
     fn cut_at_spaces(&mut self) {
-        let is_space = |byte: u8| matches!(byte, 0 | b'\t'..=b'\r' | b' ');
+        let is_space = |byte: u8| matches!(byte, b'\t'..=b'\r' | b' ');
         let subject = self.subject;
         // No byte of a longer character is a space, in an encoding that extends ASCII.
         let (width, encoding) = (subject.encoding().min_length(), subject.encoding());

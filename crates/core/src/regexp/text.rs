@@ -149,6 +149,5 @@ fn union(vm: &Vm, this: Value, args: Args) -> Result<Regexp> {
             _ => source.extend(ascii_in(if index > 0 { b"|" } else { b"" }, own).iter().chain(text.bytes())),
         }
     }
-    let options = if fixed.is_some() { option::FIXED_ENCODING } else { 0 };
-    super::new(vm, vm.string_in(source, fixed.unwrap_or(Encoding::BINARY)), options)
+    super::new(vm, vm.string_in(source, fixed.unwrap_or(Encoding::BINARY)), 0)
 }
