@@ -26,7 +26,7 @@ proptest! {
     }
 
     #[test]
-    fn modular_powers_agree_with_big_integers(base in word(), exponent in 0..i64::MAX, modulus in 1..i64::MAX, shift in 0..63) {
+    fn modular_powers_agree_with_big_integers(base in word(), exponent in 0..i64::MAX, modulus in 1..i64::MAX, shift in 0..63u32) {
         let (exponent, modulus) = (exponent >> shift, (modulus >> shift).max(1));
         let expected = big::pow_mod(&base.into(), &exponent.into(), &modulus.into())?;
         prop_assert_eq!(int::pow_mod(base, exponent, modulus).map(BigInt::from), Some(expected));

@@ -12,7 +12,7 @@ class Date
   GREGORIAN = -Float::INFINITY
 
   names = ->(dates, format) { dates.map { |date| date&.strftime(format.encode("US-ASCII")).freeze }.freeze }
-  months = [nil, *Array.new(12) { |index| new(2001, index + 1) }]
+  months = [nil] + Array.new(12) { |index| new(2001, index + 1) }
   week = Array.new(7) { |index| new(2001, 4, index + 1) }
   MONTHNAMES = names.call(months, "%B")
   ABBR_MONTHNAMES = names.call(months, "%b")

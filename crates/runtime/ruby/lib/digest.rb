@@ -56,10 +56,10 @@ module Digest
     include Instance
 
     class << self
-      def digest(data = raise(ArgumentError, "no data given"), *) = new(*).digest(data)
-      def hexdigest(*) = Digest.hexencode(digest(*))
-      def base64digest(data, *) = [digest(data, *)].pack("m0")
-      def file(path, *) = new(*).file(path)
+      def digest(data = raise(ArgumentError, "no data given"), *args) = new(*args).digest(data)
+      def hexdigest(*args) = Digest.hexencode(digest(*args))
+      def base64digest(data, *args) = [digest(data, *args)].pack("m0")
+      def file(path, *args) = new(*args).file(path)
     end
   end
 

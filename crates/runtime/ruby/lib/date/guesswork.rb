@@ -16,7 +16,8 @@ class Date
     SUFFIX = /(?:st|nd|rd|th)\b/i
     DAY_FIRST = /('?(?<!\d)\d+)[^-\d\s]*\s*#{MONTH}[^-\d\s']*(?:\s*#{ERA}?\s*('?-?\d+#{SUFFIX}?))?/
     MONTH_FIRST = /\b#{MONTH}[^-\d\s']*\s*('?\d+)[^-\d\s']*(?:\s*+,?\s*+#{ERA}?\s*('?-?\d+))?/
-    DIGITS = /('?-?)((?<!\d)\d{2,14})(?:\s*t?\s*(\d{2,6})?(?:[,.](\d*))?)?(?:\s*(z\b|[-+]\d{1,4}\b|\[[-+]?\d+[^\]]*\]))?/i
+    DIGITS = /('?-?)((?<!\d)\d{2,14})(?:\s*t?\s*(\d{2,6})?(?:[,.](\d*))?)?
+              (?:\s*(z\b|[-+]\d{1,4}\b|\[[-+]?\d+[^\]]*\]))?/ix
 
     # Forms whose groups are plain numbers, with the fields that those are.
     PARTIAL_ISO = {

@@ -14,7 +14,8 @@ class Date
     MONTH = /(?<mon>#{ABBR_MONTHNAMES.compact.join('|')})/i
 
     ISO8601 = [
-      /(?:(?:(?<year>[-+]?\d{2,})|-)-(?<mon>\d\d)(?:-(?<mday>\d\d))?|---(?<mday>\d\d)|(?<year>[-+]?\d{2,})?-(?<yday>\d{3})|
+      /(?:(?:(?<year>[-+]?\d{2,})|-)-(?<mon>\d\d)(?:-(?<mday>\d\d))?|---(?<mday>\d\d)|
+        (?<year>[-+]?\d{2,})?-(?<yday>\d{3})|
         (?<cwyear>\d{4}|\d\d)?-w(?<cweek>\d\d)-(?<cwday>\d)|-w-(?<cwday>\d))(?:t#{EXTENDED_TIME})?/ix,
       /(?:(?:(?<year>\d{4}|\d\d)|--)(?<mon>\d\d)(?<mday>\d\d)|(?<year>\d{4}|\d\d)(?<yday>\d{3})|
         (?:(?<cwyear>\d{4}|\d\d)|-)w(?<cweek>\d\d)(?<cwday>\d)|-w-(?<cwday>\d))(?:t?#{BASIC_TIME})?/ix,
@@ -24,7 +25,9 @@ class Date
 
     PATTERNS = {
       iso8601: ISO8601,
-      jisx0301: [/(?<era>[mtshr])?(?<era_year>\d\d)\.(?<mon>\d\d)\.(?<mday>\d\d)(?:t(?:#{EXTENDED_TIME})?)?/i, *ISO8601],
+      jisx0301: [
+        /(?<era>[mtshr])?(?<era_year>\d\d)\.(?<mon>\d\d)\.(?<mday>\d\d)(?:t(?:#{EXTENDED_TIME})?)?/i, *ISO8601
+      ],
       rfc3339: [/(?<year>-?\d{4})-(?<mon>\d\d)-(?<mday>\d\d)[t\s]#{XML_TIME}#{COLON_ZONE}/i],
       xmlschema: [
         /(?<year>-?\d{4,})(?:-(?<mon>\d\d)(?:-(?<mday>\d\d))?)?(?:t#{XML_TIME})?#{COLON_ZONE}?/i,
@@ -37,7 +40,8 @@ class Date
       ],
       httpdate: [
         /#{WEEKDAY}\s*,\s+(?<mday>\d\d)\s+#{MONTH}\s+(?<year>-?\d{4})\s+#{CLOCK}\s+(?<zone>gmt)/i,
-        /(?<wday>#{DAYNAMES.join('|')})\s*,\s+(?<mday>\d\d)\s*-\s*#{MONTH}\s*-\s*(?<year>\d\d)\s+#{CLOCK}\s+(?<zone>gmt)/i,
+        /(?<wday>#{DAYNAMES.join('|')})\s*,\s+(?<mday>\d\d)\s*-\s*#{MONTH}\s*-\s*(?<year>\d\d)
+          \s+#{CLOCK}\s+(?<zone>gmt)/ix,
         /#{WEEKDAY}\s+#{MONTH}\s+(?<mday>\d\d?)\s+#{CLOCK}\s+(?<year>\d{4})/
       ]
     }.freeze

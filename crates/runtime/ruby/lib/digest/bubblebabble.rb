@@ -28,6 +28,6 @@ module Digest
 
   # Bubble Babble for the digest of a string.
   class Class
-    def self.bubblebabble(*) = Digest.bubblebabble(digest(*))
+    def self.bubblebabble(*args) = Digest.bubblebabble(digest(*args))
   end
 end

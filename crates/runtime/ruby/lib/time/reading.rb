@@ -11,8 +11,9 @@ class Time
     NAMED = /\A(?:[a-ik-z]|utc?|gmt|[ecmp][sd]t)\z/i
     NUMERIC = /\A([-+])(\d\d)(?:(:?)(\d\d)(?:\3(\d\d))?)?\z/
     XMLSCHEMA = /\A\s*(-?\d+)-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(\.\d+)?(Z|[-+]\d\d(?::?\d\d)?)?\s*\z/i
-    RFC2822 = /\A\s*(?:(?:#{Date::ABBR_DAYNAMES.join('|')})\s*,\s*)?(\d\d?)\s+(#{Date::ABBR_MONTHNAMES.compact.join('|')})
-               \s+(\d{2,})\s+(\d\d)\s*:\s*(\d\d)(?:\s*:\s*(\d\d))?\s+([-+]\d{4}|UT|GMT|[ECMP][SD]T|[A-IK-Z])/ix
+    RFC2822 = /\A\s*(?:(?:#{Date::ABBR_DAYNAMES.join('|')})\s*,\s*)?(\d\d?)
+               \s+(#{Date::ABBR_MONTHNAMES.compact.join('|')})\s+(\d{2,})
+               \s+(\d\d)\s*:\s*(\d\d)(?:\s*:\s*(\d\d))?\s+([-+]\d{4}|UT|GMT|[ECMP][SD]T|[A-IK-Z])/ix
 
     class << self
       def zone_offset(kind, zone, year)
