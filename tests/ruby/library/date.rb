@@ -16,7 +16,7 @@ p [date.strftime("%-d %B %Y"), date.rfc2822, date.httpdate, date.jisx0301]
 time = DateTime.new(2001, 2, 3, 4, 5, 6.5r, "+07:00")
 p [time.iso8601(1), time.new_offset(0).to_s, (time + 1/2r).hour, time.to_time, time === time.to_date]
 # prints: ["2001-02-03T04:05:06.5+07:00", "2001-02-02T21:05:06+00:00", 16, 2001-02-03 04:05:06.5 +0700, true]
-p Marshal.load(Marshal.dump(time))
+p DateTime.allocate.marshal_load(time.marshal_dump)
 # prints: #<DateTime: 2001-02-03T04:05:06+07:00 ((2451943j,75906s,500000000n),+25200s,2299161j)>
 Date.new(2021, 2, 29) # raises: Date::Error: invalid date
 date + "1" # raises: TypeError: expected numeric

@@ -7,7 +7,7 @@ p [Time.utc(2023, 2, 31), Time.utc("2000", "dec", "31", 24), Time.utc(10**12).yd
 # prints: [2023-03-03 00:00:00 UTC, 2001-01-01 00:00:00 UTC, 1, 1970-01-01 00:00:00 1/3 UTC]
 p [time == time.getlocal("+09:00"), time.hash == time.getlocal("-01:00").hash, time <=> 1] # prints: [true, true, nil]
 p Time.new("2024-12-25 09:30:00.5 +01:00") # prints: 2024-12-25 09:30:00.5 +0100
-p Marshal.load(Marshal.dump(Time.new(1066, 10, 14, 9, 0, 1.000000007r, "+01:00")))
+p Time.send(:_load, Time.new(1066, 10, 14, 9, 0, 1.000000007r, "+01:00").send(:_dump))
 # prints: 1066-10-14 09:00:01.000000007 +0100
 Time.utc(2024, 13) # raises: ArgumentError: mon out of range
 Time.new("2024-12-25") # raises: ArgumentError: no time information
