@@ -20,5 +20,6 @@ p [chain, chain.to_a, chain.size, chain.with_index.to_a]
 product = Enumerator.product(1..2, %i[a b])
 p [product, product.to_a, product.size]
 # prints: [#<Enumerator::Product: [1..2, [:a, :b]]>, [[1, :a], [1, :b], [2, :a], [2, :b]], 4]
+p [1, 2, 4].chunk.with_index { |n, index| n - index }.to_a # prints: [[1, [1, 2]], [2, [4]]]
 Enumerator.new # raises: ArgumentError: tried to create Proc object without a block
 Enumerator.allocate.each { 0 } # raises: ArgumentError: uninitialized enumerator

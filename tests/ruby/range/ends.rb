@@ -15,6 +15,8 @@ p [(1...4).max, (1..2.5).max, (2..1).min, (1..9).max(2), (1..).min(2), ("a"..."d
 # prints: [3, 2.5, nil, [9, 8], [1, 2], ["a", "c"]]
 (1.0...2).max # raises: TypeError: cannot exclude end value with non Integer begin value
 (1..).max # raises: RangeError: cannot get the maximum of endless range
+p [(0...2**64).max(1), (...1).max, (..1).max(2), (1..2).dup.frozen?, (nil..nil).include?(1)]
+# prints: [[18446744073709551615], 0, [1, 0], false, true]
 p [(1..99).bsearch { _1 * _1 > 50 }, (0.0..9).bsearch { _1 >= 2.5 }, (1..).bsearch { _1 > 2**70 }]
 # prints: [8, 2.5, 1180591620717411303425]
 p [(..0).bsearch { -40 <=> _1 }, (1...3).bsearch { _1 > 2 }] # prints: [-40, nil]

@@ -12,6 +12,7 @@ Size.new(1, 2, 3) # raises: ArgumentError: wrong number of arguments (given 3, e
 Size.new(width: 1, height: 2, depth: 3) # raises: ArgumentError: unknown keyword: :depth
 size.with(1) # raises: ArgumentError: wrong number of arguments (given 1, expected 0)
 size.instance_variable_set(:@a, 1) # raises: FrozenError: can't modify frozen Size: #<data Size width=2, height=3>
+Size.new(0 => 1, 1 => 2) # raises: TypeError: 0 is not a symbol nor a string
 Data.new # raises: NoMethodError: undefined method 'new' for class Data
 Data.define(:a=) # raises: ArgumentError: invalid data member: a=
 Square = Data.define(:side) do

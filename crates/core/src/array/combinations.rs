@@ -79,7 +79,7 @@ impl Choice {
 
 #[method(Array, "combination")]
 fn combination(vm: &Vm, this: Array, ToInt(count): ToInt, block: Block) -> Result {
-let count = vm.integer(count);
+    let count = vm.integer(count);
     if !block.is_given() {
         return enumerator(vm, this, &[count], Size::Function(|vm, this, args| COMBINATION.count(vm, this, args)));
     }
@@ -97,7 +97,7 @@ fn permutation(vm: &Vm, this: Array, count: Option<Value>, block: Block) -> Resu
 
 #[method(Array, "repeated_combination")]
 fn repeated_combination(vm: &Vm, this: Array, ToInt(count): ToInt, block: Block) -> Result {
-let count = vm.integer(count);
+    let count = vm.integer(count);
     if !block.is_given() {
         let size = Size::Function(|vm, this, args| REPEATED_COMBINATION.count(vm, this, args));
         return enumerator(vm, this, &[count], size);
@@ -107,7 +107,7 @@ let count = vm.integer(count);
 
 #[method(Array, "repeated_permutation")]
 fn repeated_permutation(vm: &Vm, this: Array, ToInt(count): ToInt, block: Block) -> Result {
-let count = vm.integer(count);
+    let count = vm.integer(count);
     if !block.is_given() {
         let size = Size::Function(|vm, this, args| REPEATED_PERMUTATION.count(vm, this, args));
         return enumerator(vm, this, &[count], size);

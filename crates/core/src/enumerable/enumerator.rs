@@ -3,7 +3,7 @@
 //! Generators, chains, products and lazy enumerators are written in Ruby. Each is an enumerator of some other object's
 //! method, or keeps its parts in a hidden variable.
 
-use vernacular_vm::Allocator;
+use vernacular_vm::{Allocator, NativeProc};
 
 use super::{external::Cursor, pack, sequence::Sequence};
 use crate::{array::text::Inspection, prelude::*};
@@ -78,8 +78,8 @@ impl Native for EnumeratorData {
     fn trace(&self, tracer: &mut Tracer) {
         self.call.iter().chain(&self.shown).for_each(|call| tracer.visit(&(call.receiver, call.args)));
         if let Size::Given(size) = self.size {
- tracer.visit(&size);
-}
+            tracer.visit(&size);
+        }
         tracer.visit(&self.sequence.map(|sequence| ((sequence.begin, sequence.end), sequence.step)));
         self.cursor.trace(tracer);
     }
@@ -124,11 +124,17 @@ pub fn enumerator_for(vm: &Vm, receiver: Value, name: Symbol, args: Args, size: 
     let call = Call::new(vm, receiver, Some(name), args);
     let made = new_enumerator(vm, lazy.unwrap_or(vm.classes.enumerator), Some(call), size);
     // Lazy's own `map` and the like would yield nothing, so it is the eager ones that are enumerated.
-    if lazy.and_then(|lazy| lazy.own_method(name)).is_some_and(|method| method.is_core) {
+    if lazy.and_then(|lazy| lazy.own_method(name)).is_some_and(|method| method.is_core) && !returns_enumerator(vm, name)
+    {
         let receiver = super::lazy::over(vm, vm.classes.enumerator, receiver).value();
         (made.edit().call, made.edit().shown) = (Some(Call { receiver, ..call }), Some(call));
     }
     Ok(made.value())
+}
+
+/// Whether a method gives an enumerator even when it has a block.
+fn returns_enumerator(vm: &Vm, name: Symbol) -> bool {
+    name == vm.symbol("chunk")
 }
 
 /// An enumerator of the builtin that is running, which was given no block.
@@ -165,6 +171,7 @@ fn unsized_enumerator_for(vm: &Vm, receiver: Value, name: Symbol, args: Args) ->
 }
 
 #[method(Kernel, "to_enum", "enum_for")]
+#[method(Enumerator::Lazy, "to_enum", "enum_for")]
 fn to_enum(vm: &Vm, this: Value, args: Args, block: Block) -> Result {
     let (name, args) = args.split_first().unwrap_or((vm.symbol("each").value(), args));
     enumerator_for(vm, this, vm.to_symbol(name)?, args, Size::Given(block.to_proc(vm).into()))
@@ -257,13 +264,24 @@ fn with_index(vm: &Vm, this: Enumerator, offset: Option<Value>, block: Block) ->
     if !block.is_given() {
         return enumerator(vm, this, offset.as_slice(), Size::Function(size_of));
     }
-    let next = std::cell::Cell::new(first_index(vm, offset.into())?);
-    let visit = |values: Args| {
-        let index = next.get();
-        next.set(index.as_fixnum().map_or_else(|| vm.call(index, "succ", &[]), |index| Ok(vm.integer(index + 1)))?);
-        block.call(vm, &[pack(vm, &values), index])
-    };
-    vm.with_block(visit, |block| run(vm, this, block))
+    let state = vm.array(&[first_index(vm, offset.into())?]);
+    if this.call.and_then(|call| call.name).is_some_and(|name| returns_enumerator(vm, name)) {
+        // The block will be called after this has returned.
+        let function = |vm: &Vm, state: Value, values: Args, _| {
+            let state: Array = vm.convert(state)?;
+            yield_with_index(vm, state, &values, state.at(1).as_proc().into())
+        };
+        state.push(block.to_proc(vm));
+        return run(vm, this, vm.native_proc(NativeProc { function, data: state.value(), arity: -1 }, false).into());
+    }
+    vm.with_block(|values| yield_with_index(vm, state, &values, block), |block| run(vm, this, block))
+}
+
+/// Yields an element with the index at the start of `state`, and advances that.
+fn yield_with_index(vm: &Vm, state: Array, values: &[Value], block: Block) -> Result {
+    let index = state.at(0);
+    state.set(0, index.as_fixnum().map_or_else(|| vm.call(index, "succ", &[]), |index| Ok(vm.integer(index + 1)))?);
+    block.call(vm, &[pack(vm, values), index])
 }
 
 /// The offset of `with_index`, as an Integer.

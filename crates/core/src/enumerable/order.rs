@@ -5,7 +5,8 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use super::{each_element, extremes::Extremes, to_a};
 use crate::{
     array::copy,
-object::comparable::{comparison_failed, ordering_of}, prelude::*,
+    object::comparable::{comparison_failed, ordering_of},
+    prelude::*,
 };
 
 /// `left <=> right`

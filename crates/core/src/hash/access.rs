@@ -92,7 +92,6 @@ fn rassoc(vm: &Vm, this: Hash, wanted: Value) -> Result<Option<Array>> {
 fn assoc(vm: &Vm, this: Hash, wanted: Value) -> Result<Option<Array>> {
     match this.get_entry(vm, wanted)? {
         Some((key, value)) => Ok(Some(vm.array(&[key, value]))),
-        None if this.by_identity => Ok(None),
         None => find_entry(this, |_, key, value| Ok(vm.equal(wanted, key)?.then(|| vm.array(&[key, value])))),
     }
 }

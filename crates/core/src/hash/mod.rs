@@ -76,8 +76,8 @@ fn of(vm: &Vm, class: Class, args: Args) -> Result<Hash> {
             return source.iter().try_for_each(|(key, value)| hash.insert(vm, key, value).map(drop)).map(|()| hash);
         }
         if let Some(pairs) = vm.try_array(source)? {
-            for element in pairs.iter() {
-                let complaint = || format!("wrong element type {} (expected array)", vm.type_name(element));
+            for (index, element) in pairs.iter().enumerate() {
+                let complaint = || format!("wrong element type {} at {index} (expected array)", vm.type_name(element));
                 let pair = vm.try_array(element)?.ok_or_else(|| vm.argument_error(complaint()))?;
                 if !matches!(pair.len(), 1 | 2) {
                     return Err(vm.argument_error(format!("invalid number of elements ({} for 1..2)", pair.len())));

@@ -64,7 +64,7 @@ fn delete_if(vm: &Vm, this: Hash, block: Block) -> Result {
 
 #[method(Hash, "compact")]
 fn compact(vm: &Vm, this: Hash) -> Result<Hash> {
-    let copy = this.copy(vm);
+    let copy = duplicate(vm, this, vm.classes.hash)?;
     compact_in_place(vm, copy).map(|_| copy)
 }
 

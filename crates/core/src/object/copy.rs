@@ -100,8 +100,11 @@ pub(crate) fn copy_singleton_class(vm: &Vm, copy: Value, original: Value) -> Res
 
 #[method(Kernel, "dup")]
 fn dup(vm: &Vm, this: Value) -> Result {
-    let has_core_hooks = |class| ["initialize_dup", "initialize_copy"].iter().all(|&hook| vm.has_core_method(class, hook));
-    if let Some(array) = this.as_array().filter(|_| vm.class_of(this) == vm.classes.array && has_core_hooks(vm.classes.array)) {
+    let has_core_hooks =
+        |class| ["initialize_dup", "initialize_copy"].iter().all(|&hook| vm.has_core_method(class, hook));
+    if let Some(array) =
+        this.as_array().filter(|_| vm.class_of(this) == vm.classes.array && has_core_hooks(vm.classes.array))
+    {
         let copy = vm.array(array.as_slice()).value();
         copy_variables(vm, copy, this);
         return Ok(copy);

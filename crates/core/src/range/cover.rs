@@ -57,6 +57,9 @@ fn includes(vm: &Vm, this: Range, value: Value) -> Result<bool> {
     if is_linear(this.begin) || is_linear(this.end) || is_integer(this.begin)? || is_integer(this.end)? {
         return covers_value(vm, this, value);
     }
+    if this.begin.is_nil() && this.end.is_nil() && is_linear(value) {
+        return Ok(true);
+    }
     if this.begin.is_nil() || this.end.is_nil() {
         return Err(vm.type_error("cannot determine inclusion in beginless/endless ranges"));
     }

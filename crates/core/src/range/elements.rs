@@ -85,6 +85,7 @@ fn range_reverse_enumerator(vm: &Vm, range: Range) -> Result {
             (Value::NIL, end) if end.is_integer() => Ok(vm.float(f64::INFINITY)),
             (Value::NIL, end) | (_, end @ Value::NIL) => Err(cannot_iterate(vm, end)),
             (begin, end) if begin.is_integer() && !vm.is_a(end, vm.classes.numeric) => Err(cannot_iterate(vm, end)),
+            (begin, end) if !vm.responds_to(begin, "succ", false)? => Err(cannot_iterate(vm, end)),
             _ => size(vm, range),
         }
     };
@@ -172,6 +173,11 @@ fn max(vm: &Vm, this: Range, count: Option<Value>, block: Block) -> Result {
     if end.is_nil() {
         return Err(vm.range_error("cannot get the maximum of endless range"));
     }
+    if let Some(count) =
+        count.filter(|_| !block.is_given() && (begin.is_nil() || begin.is_integer() && end.is_integer()))
+    {
+        return vm.call(vm.call(this, "reverse_each", &[])?, "first", &[count]);
+    }
     if block.is_given() || count.is_some() || this.exclusive && !vm.is_a(end, vm.classes.numeric) {
         if begin.is_nil() {
             return Err(vm.range_error("cannot get the maximum of beginless range with custom comparison method"));
@@ -183,7 +189,9 @@ fn max(vm: &Vm, this: Range, count: Option<Value>, block: Block) -> Result {
         _ if !this.exclusive => Ok(end),
         _ if !end.is_integer() => Err(vm.type_error("cannot exclude non Integer end value")),
         Equal => Ok(Value::NIL),
-        Less if !begin.is_integer() => Err(vm.type_error("cannot exclude end value with non Integer begin value")),
+        Less if !begin.is_integer() && !begin.is_nil() => {
+            Err(vm.type_error("cannot exclude end value with non Integer begin value"))
+        }
         Less => last_integer(vm, this),
     }
 }

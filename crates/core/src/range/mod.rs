@@ -17,19 +17,18 @@ fn fill(vm: &Vm, range: Range, data: RangeData) -> Result<()> {
         return Err(vm.name_error(range.value(), vm.symbol("initialize"), "'initialize' called twice"));
     }
     *range.edit() = data;
-    // A plain Range is frozen, which also says that it has its ends.
-    if vm.class_of(range) == vm.classes.range {
-        vm.freeze(range)
-    } else {
-        vm.init_ivar(range, "initialized", true)
-    }
+    vm.init_ivar(range, "initialized", true);
     Ok(())
 }
 
 #[method(Range, "initialize", private)]
 fn initialize(vm: &Vm, this: Range, begin: Value, end: Value, exclusive: Option<bool>) -> Result<()> {
     vm.check_range_ends(begin, end)?;
-    fill(vm, this, RangeData { begin, end, exclusive: exclusive.unwrap_or(false) })
+    fill(vm, this, RangeData { begin, end, exclusive: exclusive.unwrap_or(false) })?;
+    if vm.class_of(this) == vm.classes.range {
+        vm.freeze(this);
+    }
+    Ok(())
 }
 
 #[method(Range, "initialize_copy", private)]

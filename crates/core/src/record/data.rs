@@ -45,6 +45,14 @@ fn new(vm: &Vm, class: Value, _: Value, args: Args, block: Block) -> Result {
     vm.call_with(record.object, "initialize", Args::new(&[named.value()], true), block).map(|_| record.object)
 }
 
+/// A key as a symbol or a string. Unlike a Struct's, the members have no numbers.
+pub(super) fn member_key(vm: &Vm, key: Value) -> Result {
+    if key.as_symbol().is_some() {
+        return Ok(key);
+    }
+    vm.try_str(key)?.map_or_else(|| vm.to_symbol(key).map(Symbol::value), |text| Ok(text.value()))
+}
+
 fn refuse_keywords(vm: &Vm, fault: &str, keys: Array) -> Result<()> {
     if keys.is_empty() { Ok(()) } else { Err(vm.argument_error(vm.keyword_complaint(fault, keys.as_slice())?)) }
 }
@@ -56,13 +64,15 @@ fn initialize(vm: &Vm, this: Record, args: Args) -> Result<()> {
         (1, Some(named)) => named,
         (given, _) => vm.check_arity(given, 0, Some(0)).map(|()| vm.hash())?,
     };
+    let (given, named) = (named, vm.hash_with_capacity(named.len()));
+    for (key, value) in given.iter() {
+        let key = member_key(vm, key)?;
+        let known = this.layout.find(vm, key)?.map(|index| this.layout.members[index].name.value());
+        named.insert(vm, known.unwrap_or(key), value)?;
+    }
     if named.len() < this.len() {
-        let is_given = |name: Symbol| {
-            named
-                .iter()
-                .any(|(key, _)| key == name.value() || key.as_string().is_some_and(|key| key.bytes() == name.bytes(vm)))
-        };
-        refuse_keywords(vm, "missing", vm.array_from(this.layout.names().filter(|&name| !is_given(name))))?;
+        let is_missing = |name: &Symbol| named.iter().all(|(key, _)| key != name.value());
+        refuse_keywords(vm, "missing", vm.array_from(this.layout.names().filter(is_missing)))?;
     }
     let unknown = this.fill_by_name(vm, named)?;
     vm.freeze(this.object);

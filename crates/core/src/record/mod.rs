@@ -256,6 +256,7 @@ fn deconstruct_keys(vm: &Vm, this: Record, keys: Value) -> Result<Hash> {
     };
     let hash = vm.hash();
     for key in keys.iter().filter(|_| keys.len() <= this.len()) {
+        let key = if vm.is_a(this.object, vm.classes.data) { data::member_key(vm, key)? } else { key };
         let Some(index) = this.layout.find(vm, key)? else { break };
         hash.insert(vm, key, this.get(vm, index)?)?;
     }

@@ -142,11 +142,11 @@ class Enumerator
         size = Primitive.call_if_present(factor, :size)
         0.equal?(size) ? (return 0) : size
       end
-      sizes.inject(1, :*) if sizes.all? { |size| Integer === size || Float === size }
+      sizes.inject(1, :*) if sizes.all? { |size| Integer === size || size == Float::INFINITY }
     end
 
     def rewind
-      Primitive.parts_of(self, "product").reverse_each { |factor| Primitive.call_if_present(factor, :rewind) }
+      Primitive.parts_of(self, "product").each { |factor| Primitive.call_if_present(factor, :rewind) }
       Primitive.enumerator_restart(self)
     end
 
