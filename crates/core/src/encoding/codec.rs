@@ -52,6 +52,11 @@ pub(super) fn invalid_prefix(encoding: Encoding, bytes: &[u8]) -> Option<(usize,
     Some((length, seen - length))
 }
 
+/// Whether Apple's UTF-8 keeps a character whole, as it does symbols and compatibility ideographs.
+fn stays_composed(character: char) -> bool {
+    matches!(u32::from(character), 0x2000..0x3000 | 0xf900..0xfb00 | 0x10000..)
+}
+
 impl Codec {
     /// Passes any bytes through.
     pub const OPAQUE: Codec = Codec { form: Encoding::BINARY, charset: Charset::Latin1, framing: Framing::Plain };
@@ -150,7 +155,7 @@ impl Codec {
                 self.framing = Framing::Plain;
                 out.extend(self.charset.encode('\u{feff}')?.into_iter().chain(bytes));
             }
-            (Framing::Decomposed, _) if !matches!(character.into(), 0x2000..0x3000 | 0xf900..0xfb00 | 0x10000_u32..) => {
+            (Framing::Decomposed, _) if !stays_composed(character) => {
                 decompose_canonical(character, |part| out.extend(part.encode_utf8(&mut [0; 4]).bytes()));
             }
             (Framing::Shifted(_), &[byte]) => {

@@ -10,7 +10,7 @@ mod transcode;
 
 pub use charset::{from_unicode, to_unicode};
 pub use options::Options;
-pub use transcode::{scrubbed, transcode, try_transcode};
+pub use transcode::{transcode, try_transcode};
 use vernacular_vm::{FromValue, MethodBody, Visibility};
 
 use crate::prelude::*;

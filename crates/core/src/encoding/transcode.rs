@@ -114,7 +114,7 @@ fn check_replacement(vm: &Vm, replacement: Str, encoding: Encoding) -> Result<St
 }
 
 /// A string with its invalid bytes replaced, if it has any.
-pub fn scrubbed(vm: &Vm, this: Str, replacement: Option<Str>, block: Block) -> Result<Option<Str>> {
+fn scrubbed(vm: &Vm, this: Str, replacement: Option<Str>, block: Block) -> Result<Option<Str>> {
     if this.is_valid() {
         return Ok(None);
     }

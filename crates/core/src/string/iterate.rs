@@ -1,4 +1,4 @@
-//! A string's bytes, characters, codes and grapheme clusters. The `each_` methods are in Ruby, over the primitives here.
+//! A string's bytes, characters, codes and grapheme clusters. The `each_` methods are in Ruby, over these primitives.
 
 use unicode_segmentation::UnicodeSegmentation;
 

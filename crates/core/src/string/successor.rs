@@ -52,6 +52,11 @@ fn step_any(bytes: &[u8], encoding: Encoding) -> Option<Step> {
     Some(Step::Wraps(first, ascii_in(&[1], encoding)))
 }
 
+/// A carry does not cross punctuation from a digit to a letter, or the other way.
+fn are_digit_and_letter(pair: [u8; 2]) -> bool {
+    pair.iter().any(u8::is_ascii_digit) && pair.iter().any(u8::is_ascii_alphabetic)
+}
+
 /// `this.succ`
 #[method(String, "succ", "next")]
 pub fn successor(vm: &Vm, this: Str) -> Result<Str> {
@@ -73,7 +78,7 @@ pub fn successor(vm: &Vm, this: Str) -> Result<Str> {
     for range in backward() {
         if let Some((later, _)) = carry
             && later > range.end
-            && matches!((old[later], old[range.start]), (b'0'..=b'9', b'a'..=b'z' | b'A'..=b'Z') | (b'a'..=b'z' | b'A'..=b'Z', b'0'..=b'9'))
+            && are_digit_and_letter([old[later], old[range.start]])
         {
             break;
         }

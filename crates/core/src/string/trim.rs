@@ -9,7 +9,8 @@ use crate::{encoding::check_compatible, prelude::*};
 type Kept = Result<ops::Range<usize>>;
 
 macro_rules! trimmers {
-    ($($name:literal $bang:literal: $copy:ident $change:ident = $kept:ident($($arg:ident: $type:ident $(<$inner:ty>)?)?);)*) => {$(
+    ($($name:literal $bang:literal: $copy:ident $change:ident =
+        $kept:ident($($arg:ident: $type:ident $(<$inner:ty>)?)?);)*) => {$(
         #[method(String, $name)]
         fn $copy(vm: &Vm, this: Str $(, $arg: $type $(<$inner>)?)?) -> Result<Str> {
             Ok(this.slice(vm, $kept(vm, this $(, $arg)?)?))
