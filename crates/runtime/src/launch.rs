@@ -107,7 +107,9 @@ fn start(vm: &Vm, command: &CommandLine) -> Result<()> {
             (Path::new("-"), Some(&input[..]))
         }
     };
-    vm.set_global("$0", loading::path_string(vm, path).value())?;
+    // Assigning it would change the title of the process too.
+    let name = Some(loading::path_string(vm, path).value());
+    vm.define_global("$0", vernacular_vm::Global { value: name, ..vm.global_entry("$0") });
     for feature in &command.requires {
         vm.call(vm.main, "require", &[vm.string(feature.as_bytes()).value()])?;
     }

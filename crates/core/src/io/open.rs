@@ -287,7 +287,7 @@ fn kernel_open(vm: &Vm, _: Value, args: Args, block: Block) -> Result {
         Some((first, rest)) if vm.responds_to(first, "to_open", false)? => {
             lend(vm, vm.call_with(first, "to_open", rest, Block::NONE)?, block)
         }
-        Some((first, rest)) if !first.is_integer() => {
+        Some((first, rest)) => {
             let path = vm.convert::<ToPath>(first)?.text.value();
             rest.with_prefix(vm, &[path], |args| open(vm, vm.classes.file, args, block))
         }

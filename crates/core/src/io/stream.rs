@@ -375,3 +375,33 @@ fn would_hold_up(fd: RawFd, bytes: &[u8]) -> bool {
         && sys::fcntl(fd, libc::F_GETFL, 0).is_ok_and(|flags| flags & libc::O_NONBLOCK == 0)
         && sys::fstat(fd).is_ok_and(|status| status.st_mode & libc::S_IFMT != libc::S_IFREG)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::Queue;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_queue_keeps_its_bytes_in_order(steps: Vec<(u8, Vec<u8>)>) {
+            let (mut queue, mut expected) = (Queue::default(), Vec::new());
+            for (step, bytes) in steps {
+                match step % 3 {
+                    0 => {
+                        queue.tail().extend(&bytes);
+                        expected.extend(bytes);
+                    }
+                    1 => {
+                        queue.push_front(&bytes);
+                        expected.splice(0..0, bytes);
+                    }
+                    _ => queue.consume(expected.drain(..bytes.len().min(expected.len())).count()),
+                }
+                prop_assert_eq!(queue.pending(), &expected[..]);
+            }
+        }
+    }
+}

@@ -112,7 +112,7 @@ fn foreach(vm: &Vm, this: Value, args: Args, block: Block) -> Result {
     })
 }
 
-/// Calls `action` with one end of a copy: a stream, a file that is opened for it, or an object that has one of `methods`.
+/// Calls `action` with one end of a copy: a stream, a file opened for it, or an object with one of `methods`.
 fn with_end<T>(
     vm: &Vm,
     end: Value,

@@ -43,7 +43,11 @@ fn define_identity(vm: &Vm) -> Result<()> {
     let arguments = vm.array(&[]);
     vm.define_constant(object, "ARGV", arguments);
     vm.define_global("$*", Global { value: Some(arguments.value()), read_only: true, ..Global::default() });
-    let setter: fn(&Vm, Symbol, Value) -> Result = |vm, _, name| Ok(vm.to_str(name)?.copy(vm).value());
+    let setter: fn(&Vm, Symbol, Value) -> Result = |vm, _, name| {
+        let name = vm.to_str(name)?.copy(vm);
+        crate::process::overwrite_arguments(name.bytes());
+        Ok(name.value())
+    };
     vm.define_global("$0", Global { value: Some(text("vernacular")), setter: Some(setter), ..Global::default() });
     vm.alias_global("$PROGRAM_NAME", "$0");
     vm.define_global("$DEBUG", Global { value: Some(Value::FALSE), ..Global::default() });

@@ -69,6 +69,7 @@ fn untrace(vm: &Vm, _: Value, ToSymbol(name): ToSymbol, command: Option<Value>) 
 }
 
 #[method(Kernel, "set_trace_func", module_function)]
+#[method(Thread, "set_trace_func", "add_trace_func")]
 fn set_trace_func(vm: &Vm, _: Value, tracer: Value) -> Result<()> {
     if tracer.is_nil() {
         return Ok(());

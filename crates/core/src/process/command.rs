@@ -28,8 +28,9 @@ use crate::{
 /// A command line with any of these needs a shell.
 const SHELL_CHARACTERS: &[u8] = b"*?{}[]<>()~&|\\$;'`\"\n#";
 /// So does one that starts with any of these.
-const SHELL_WORDS: &str = "! . : alias bg break case cd command continue do done elif else esac eval exec exit export fc fg \
-    fi for getopts hash if in jobs read readonly return set shift then times trap type ulimit umask unalias unset until wait while";
+const SHELL_WORDS: &str = "! . : alias bg break case cd command continue do done elif else esac eval exec exit \
+    export fc fg fi for getopts hash if in jobs read readonly return set shift then times trap type ulimit umask \
+    unalias unset until wait while";
 
 /// What one of the child's descriptors is to be.
 #[derive(Clone, Copy, PartialEq)]

@@ -125,7 +125,8 @@ macro_rules! ids {
             #[cfg(target_os = "linux")]
             #[method(Process::Sys, module_function)]
             fn $set_all(vm: &Vm, _: Value, real: Value, effective: Value, saved: Value) -> Result<()> {
-                sys::$set_all($convert(vm, real)?, $convert(vm, effective)?, $convert(vm, saved)?).or_raise(vm).map(drop)
+                let (real, effective) = ($convert(vm, real)?, $convert(vm, effective)?);
+                sys::$set_all(real, effective, $convert(vm, saved)?).or_raise(vm).map(drop)
             }
         }
     )*};
@@ -216,7 +217,7 @@ fn script_name(vm: &Vm, _: Value) -> Option<Str> {
 }
 
 /// Overwrites the arguments that the process started with, as far as they have room.
-fn overwrite_arguments(title: &[u8]) -> Option<()> {
+pub(crate) fn overwrite_arguments(title: &[u8]) -> Option<()> {
     use std::os::unix::fs::FileExt;
     /// Where the addresses of the arguments are among the fields after the name.
     const FIELD: usize = 45;

@@ -11,6 +11,7 @@ mod status;
 pub mod sys;
 
 pub use exit::{at_exit, broken_pipe, shut_down, system_exit};
+pub(crate) use identity::overwrite_arguments;
 pub(crate) use status::reap;
 pub(crate) use sys::exit_now;
 use vernacular_vm::Global;

@@ -83,8 +83,10 @@ pub(crate) fn silence_doorbell() {
     }
 }
 
-/// The child of a `fork` shares no doorbell with its parent.
-pub(super) fn forget_parent() {
+/// The child of a `fork` shares no doorbell with its parent, and is in none of its handlers.
+pub(super) fn forget_parent(vm: &Vm) {
+    let traps = vm.state::<Traps>().edit();
+    (traps.is_handling, traps.postponed) = Default::default();
     DOORBELL.iter().map(|end| end.swap(-1, SeqCst)).filter(|&fd| fd >= 0).for_each(|fd| drop(io::sys::close(fd)));
 }
 
@@ -273,7 +275,7 @@ fn send(vm: &Vm, _: Value, signal: Value, pids: Args) -> Result<usize> {
 #[method(SignalException, "initialize", private)]
 fn initialize(vm: &Vm, this: Value, args: Args) -> Result<()> {
     vm.check_arity(args.len(), 1, Some(2))?;
-    let is_name = args[0].as_symbol().is_some() || args[0].as_string().is_some();
+    let is_name = !args[0].is_integer() && !vm.responds_to(args[0], "to_int", true)?;
     vm.check_arity(args.len(), 1, Some(if is_name { 1 } else { 2 }))?;
     let signal = if is_name { number_of(vm, args[0])? } else { to_i32(vm, vm.to_integer(args[0])?)? };
     if !(0..=LIMIT as c_int).contains(&signal) {

@@ -140,7 +140,12 @@ fn popen(vm: &Vm, class: Class, args: Args, block: Block) -> Result {
 #[method(Kernel, "`", module_function)]
 fn backticks(vm: &Vm, _: Value, ToStr(line): ToStr) -> Result<Option<Str>> {
     let (command, opening) = (parse(vm, [line.value()][..].into())?, Opening::parse(vm, None, None, Keywords(None))?);
-    let output = |io| vm.ensure(io::read::read_all(vm, io), || io::control::close(vm, io));
+    let output = |io: Io| {
+        let text = io::read::read_all(vm, io);
+        // An interrupt, such as a timeout, does not wait for the child.
+        io.edit().pid.take_if(|_| text.is_err());
+        vm.ensure(text, || io::control::close(vm, io))
+    };
     connect(vm, vm.classes.io, Some(command), opening)?.map(output).transpose()
 }
 
@@ -152,7 +157,7 @@ fn fork_process(vm: &Vm, _: Value) -> Result<i32> {
     }
     let pid = sys::fork().or_raise_for(vm, "fork(2)")?;
     if pid == 0 {
-        signal::forget_parent();
+        signal::forget_parent(vm);
         concurrency::forget_other_threads(vm);
         crate::numeric::random::forget_seed(vm);
     }

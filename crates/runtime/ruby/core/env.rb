@@ -8,11 +8,11 @@ class << ENV
 
   def [](name) = Primitive.env_get(name)
 
-  def []=(name, value)
+  def store(name, value)
     Primitive.env_set(name, value)
     value
   end
-  alias store []=
+  alias []= store
 
   def fetch(name, default = (absent = true; nil))
     Kernel.warn("block supersedes default value argument", uplevel: 0) if block_given? && !absent
@@ -135,8 +135,8 @@ class << ENV
   def dup = raise(TypeError, "Cannot dup ENV, use ENV.to_h to get a copy of ENV as a hash")
 
   def clone(freeze: nil)
-    raise TypeError, "Cannot clone ENV, use ENV.to_h to get a copy of ENV as a hash" if [nil, true, false].include?(freeze)
+    raise ArgumentError, "unexpected value for freeze: #{freeze.class}" unless [nil, true, false].include?(freeze)
 
-    raise ArgumentError, "unexpected value for freeze: #{freeze.class}"
+    raise TypeError, "Cannot clone ENV, use ENV.to_h to get a copy of ENV as a hash"
   end
 end

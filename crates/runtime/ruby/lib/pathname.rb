@@ -197,9 +197,9 @@ class Pathname
     self
   end
 
-  def rmtree(**)
+  def rmtree(**options)
     require "fileutils"
-    tap { FileUtils.rm_rf(@path, **) }
+    tap { FileUtils.rm_rf(@path, **options) }
   end
 
   def find(ignore_error: true)

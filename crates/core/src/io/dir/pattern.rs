@@ -194,3 +194,23 @@ fn fnmatch(vm: &Vm, _: Value, ToStr(pattern): ToStr, path: ToPath, flags: Option
     }
     Ok(expand_braces(vm, pattern.bytes(), flags)?.iter().any(|pattern| matches_path(pattern, path.bytes(), flags)))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::{Flags, literal, matches_name};
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn an_escaped_name_matches_only_itself(name: Vec<u8>, extra: u8) {
+            let escape = |&byte: &u8| if byte.is_ascii() { vec![b'\\', byte] } else { vec![byte] };
+            let pattern: Vec<u8> = name.iter().flat_map(escape).collect();
+            prop_assert!(matches_name(&pattern, &name, Flags(0)));
+            prop_assert!(!matches_name(&pattern, &[&name[..], &[extra & 0x7f]].concat(), Flags(0)));
+            prop_assert_eq!(literal(&pattern, Flags(0)), Some(name));
+        }
+    }
+}

@@ -190,7 +190,8 @@ macro_rules! permissions {
         #[method(File, $name, singleton)]
         #[method(FileTest, $name, module_function)]
         fn $of_file(_: &Vm, _: Value, path: ToPath) -> bool {
-            sys::faccessat(libc::AT_FDCWD, path.c_str(), libc::$access, if $real { 0 } else { libc::AT_EACCESS }).is_ok()
+            let flags = if $real { 0 } else { libc::AT_EACCESS };
+            sys::faccessat(libc::AT_FDCWD, path.c_str(), libc::$access, flags).is_ok()
         }
 
         #[method(File::Stat, $name)]

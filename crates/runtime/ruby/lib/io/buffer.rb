@@ -119,10 +119,13 @@ class IO
     attr_reader :size
 
     def initialize(size = DEFAULT_SIZE, flags = (Check.count(size, "Size") < PAGE_SIZE ? INTERNAL : MAPPED))
-      return view(nil, 0, 0, 0) if Check.count(size, "Size").zero?
-      raise AllocationError, "Could not allocate buffer!" if Check.count(flags, "Flags").nobits?(INTERNAL | MAPPED)
-
-      view(InString.new("\0".b * size), 0, size, flags)
+      if Check.count(size, "Size").zero?
+        view(nil, 0, 0, 0)
+      elsif Check.count(flags, "Flags").anybits?(INTERNAL | MAPPED)
+        view(InString.new("\0".b * size), 0, size, flags)
+      else
+        raise AllocationError, "Could not allocate buffer!"
+      end
     end
 
     def initialize_copy(original)
