@@ -11,8 +11,8 @@ class StringIO
     super
   end
 
-  def self.open(*, **)
-    stream = new(*, **)
+  def self.open(*args, **options)
+    stream = new(*args, **options)
     return stream unless block_given?
 
     begin
