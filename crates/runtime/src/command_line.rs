@@ -298,3 +298,46 @@ impl CommandLine {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> Parsed<CommandLine> {
+        CommandLine::parse(["--disable-rubyopt"].into_iter().chain(line.split(' ')).map(OsString::from), &["--config"])
+    }
+
+    #[test]
+    fn switches_cluster_and_take_values() -> Parsed {
+        let command = parse("-W0la -Ilib -rdate -ne one -e two -- -x")?;
+        assert_eq!(command.script, Script::Inline(b"one\ntwo\n".into()));
+        assert!(command.switches.chomp && command.switches.split && command.switches.each_line);
+        assert_eq!((command.warning_level, &command.load_path[0]), (Some(0), &"lib".into()));
+        assert_eq!([command.requires, command.arguments], [["date"], ["-x"]]);
+        Ok(())
+    }
+
+    #[test]
+    fn the_embedder_gets_its_options_and_the_script_the_rest() -> Parsed {
+        let command = parse("--jit=off --config my.toml app.rb --jit-stats -w")?;
+        assert_eq!((command.script, command.warning_level), (Script::File("app.rb".into()), None));
+        assert_eq!([command.unknown, command.arguments], [["--jit=off", "--config=my.toml"], ["--jit-stats", "-w"]]);
+        Ok(())
+    }
+
+    #[test]
+    fn rubyopt_gives_way_and_cannot_name_a_program() -> Parsed {
+        let mut command = parse("-W0 -ra app.rb")?;
+        command.add_rubyopt(b"-w -r b --enable=frozen-string-literal")?;
+        assert_eq!((command.warning_level, command.settings.frozen_string_literal), (Some(0), Some(true)));
+        assert_eq!(command.requires, ["a", "b"]);
+        assert_eq!(command.add_rubyopt(b"-e 1"), Err(UsageError("invalid switch in RUBYOPT: -e".into())));
+        Ok(())
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        assert_eq!(parse("-wQ").err(), Some(UsageError::invalid_option("-Q")));
+        assert_eq!(parse("-I").err(), Some(UsageError("missing argument for -I".into())));
+    }
+}

@@ -7,6 +7,7 @@ mod etc;
 mod fcntl;
 mod monitor;
 mod stringio;
+mod strscan;
 
 use vernacular_core::prelude::*;
 

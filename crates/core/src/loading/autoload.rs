@@ -28,12 +28,13 @@ fn autoload(vm: &Vm, this: Class, ToSymbol(name): ToSymbol, feature: Value) -> R
     if feature.is_empty() {
         return Err(vm.argument_error("empty file name"));
     }
-    if this.own_constant(name).is_some() {
+    let earlier = this.own_constant(name).unwrap_or(Constant::new(Value::UNSET));
+    if earlier.value != Value::UNSET {
         return Ok(());
     }
     vm.check_frozen(this)?;
     let defined_at = vm.caller_location().map(|at| (at.path(), at.line));
-    vm.store_constant(this, name, Constant { autoload: Some(feature), defined_at, ..Constant::new(Value::UNSET) });
+    vm.store_constant(this, name, Constant { autoload: Some(feature), defined_at, ..earlier });
     vm.announce_constant(this, name)
 }
 

@@ -17,6 +17,9 @@ use crate::{
 
 const NOT_FOUND: &str = "cannot load such file";
 
+/// The C extensions that come with CRuby. They get the same advice whether or not it is installed.
+const C_EXTENSIONS: [&str; 13] = ["bigdecimal", "continuation", "coverage", "fiddle", "io/console", "nkf", "objspace", "openssl", "psych", "pty", "ripper", "socket", "zlib"];
+
 fn require_feature(vm: &Vm, name: Str) -> Result<bool> {
     let folders = search::folders(vm)?;
     let (mut has_ruby, mut has_other) = (false, false);
@@ -32,11 +35,11 @@ fn require_feature(vm: &Vm, name: Str) -> Result<bool> {
     match search::find_feature(vm, name.bytes(), &folders) {
         Some(path) if !is_extension(bytes_of(&path)) => require_file(vm, &path),
         _ if has_other => Ok(false),
-        Some(path) => {
-            let advice = "is a C extension, which only CRuby can load: run the program with `vernacular exec`";
-            Err(load_error(vm, &format!("{} {advice}", path.display()), name))
+        None if !is_extension(name.bytes()) && !C_EXTENSIONS.contains(&&*name.lossy()) => Err(load_error(vm, NOT_FOUND, name)),
+        _ => {
+            let message = format!("{NOT_FOUND} -- {name} (only CRuby loads C extensions: use `vernacular exec`)");
+            Err(vm.error_with(vm.classes.load_error, message, &[("@path", name.value())]))
         }
-        None => Err(load_error(vm, NOT_FOUND, name)),
     }
 }
 

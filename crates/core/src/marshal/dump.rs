@@ -136,7 +136,9 @@ impl Dumper<'_> {
             if !class.own_methods().is_empty() || !self.variables_of(class.value()).is_empty() {
                 return Err(vm.type_error("singleton can't be dumped"));
             }
-            class.chain().filter(|&module| module != class).try_for_each(|module| self.class(tag::EXTENDED, module))?;
+            for module in class.chain().filter(|&module| module != class) {
+ if module.name.is_none() { return Err(vm.type_error(format!("can't dump anonymous class {}", vm.module_name(module)))); }
+ self.class(tag::EXTENDED, module)?; }
         }
         Ok(class.real())
     }

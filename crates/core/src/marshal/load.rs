@@ -33,7 +33,7 @@ struct Loader<'a> {
     input: Input<'a>,
     symbols: Vec<Symbol>,
     objects: Array,
-    /// Whether each of the objects has been read to its end.
+    /// Whether a link to each object goes to the callback: not until it is complete, and never if it loaded itself.
     finished: Vec<bool>,
     callback: Option<Value>,
     freezes: bool,
@@ -265,7 +265,7 @@ impl<'a> Loader<'a> {
             _ => {}
         }
         self.objects.set(number, object);
-        self.finished[number] = true;
+        self.finished[number] = !matches!(tag, tag::USER_BYTES | tag::USER_VALUE);
         Ok(object)
     }
 

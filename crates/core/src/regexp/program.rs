@@ -47,6 +47,7 @@ pub struct Program {
     pub options: u32,
     pub names: Vec<NamedGroup>,
     pub refers_back: bool,
+    pub marks_start: bool,
     /// The alphabet for ASCII subjects. Its engine is compiled at once, and the other when it is needed.
     pub usual_alphabet: Alphabet,
     engines: [OnceCell<Box<Engine>>; 2],
@@ -141,6 +142,7 @@ impl Program {
             options,
             names,
             refers_back,
+            marks_start: plain.marks_start,
             usual_alphabet,
             engines,
             region: None.into(),

@@ -230,7 +230,12 @@ impl<'a> Matcher<'a> {
     /// The nearest match to an offset.
     #[inline]
     pub fn find(&self, vm: &Vm, from: usize, direction: Direction) -> Result<Option<Groups>> {
-        self.find_within(vm, 0, from, direction)
+        if direction != Direction::Backward || self.program.marks_start {
+            return self.find_within(vm, 0, from, direction);
+        }
+        // The engine's own backward search does not let a match reach far past the offset.
+        let mut starts = (0..=from).rev().filter(|&start| self.subject.is_char_boundary(start));
+        starts.find_map(|start| self.find_within(vm, 0, start, Direction::Here).transpose()).transpose()
     }
 
     /// Like [`Matcher::find`], but the subject seems to begin at `start`.

@@ -26,6 +26,8 @@ pub struct Translation {
     pub has_property: bool,
     /// It has a back-reference or a call.
     pub refers_back: bool,
+    /// It has a `\G`.
+    pub marks_start: bool,
 }
 
 /// The Unicode character that the engine sees for one of any encoding. Those with no counterpart get a private one.
@@ -280,6 +282,7 @@ impl<'a> Translator<'a> {
                 if b"wWdDsShH".contains(&letter) {
                     self.keep_dash_literal();
                 }
+                self.out.marks_start |= letter == b'G';
                 self.out.refers_back |=
                     !in_class && matches!((letter, after), (b'1'..=b'9', _) | (b'k' | b'g', [b'<' | b'\'', ..]));
             }

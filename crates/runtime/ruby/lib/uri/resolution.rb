@@ -35,7 +35,8 @@ module URI
       return opaque == base.opaque ? reference_to("", nil) : dup if opaque || base.opaque
       return reference_to("", (query if query != base.query)) if path == base.path && (query || !base.query)
 
-      reference_to(path_from(base.path), query)
+      relative = path_from(base.path)
+      reference_to(relative == "./" && query ? "" : relative, query)
     end
     alias - route_from
 
