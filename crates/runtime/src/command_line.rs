@@ -197,7 +197,7 @@ impl CommandLine {
                 b'v' => (self.shows_version, self.warning_level) = (true, Some(2)),
                 b'd' => (self.debug, self.warning_level) = (true, Some(2)),
                 b'n' => self.switches.each_line = true,
-                b'p' => self.switches.print = true,
+                b'p' => (self.switches.each_line, self.switches.print) = (true, true),
                 b'l' => self.switches.chomp = true,
                 b'a' => self.switches.split = true,
                 b'c' => self.check_only = true,

@@ -193,7 +193,7 @@ fn set_switch_globals(vm: &Vm, command: &CommandLine) -> Result<()> {
     if let Some(suffix) = &command.in_place {
         vm.set_global("$-i", vm.string(suffix.as_bytes()).value())?;
     }
-    if switches.each_line || switches.print {
+    if switches.each_line {
         program::define_line_editing(vm)?;
     }
     Ok(())

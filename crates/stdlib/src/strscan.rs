@@ -44,7 +44,10 @@ impl FromValue for Scanner {
     #[inline]
     fn from_value(vm: &Vm, value: Value) -> Result<Scanner> {
         let state: Gc<ScannerData> = vm.convert(value)?;
-        Ok(Scanner { state, string: state.string.ok_or_else(|| vm.argument_error("uninitialized StringScanner object"))? })
+        Ok(Scanner {
+            state,
+            string: state.string.ok_or_else(|| vm.argument_error("uninitialized StringScanner object"))?,
+        })
     }
 }
 
@@ -222,7 +225,8 @@ fn terminate(_: &Vm, this: Scanner) -> Value {
 
 #[method(StringScanner, "unscan")]
 fn unscan(vm: &Vm, this: Scanner) -> Result {
-    let refuse = || vm.error(vm.builtin_module("StringScanner::Error"), "unscan failed: previous match record not exist");
+    let refuse =
+        || vm.error(vm.builtin_module("StringScanner::Error"), "unscan failed: previous match record not exist");
     this.whole().map(|_| this.move_to(this.state.previous)).ok_or_else(refuse)
 }
 
@@ -264,9 +268,11 @@ fn scan_integer(vm: &Vm, this: Scanner, keywords: Keywords) -> Result {
     check_ascii_compatible(vm, this.string)?;
     let (rest, is_digit) = (this.rest(), |byte: &u8| char::from(*byte).is_digit(radix as u32));
     let sign = usize::from(matches!(rest, [b'+' | b'-', ..]));
-    let start = sign + if matches!(&rest[sign..], [b'0', b'x', next, ..] if radix == 16 && is_digit(next)) { 2 } else { 0 };
+    let start =
+        sign + if matches!(&rest[sign..], [b'0', b'x', next, ..] if radix == 16 && is_digit(next)) { 2 } else { 0 };
     let digits = rest[start..].iter().take_while(|byte| is_digit(byte)).count();
-    this.take(vm, if digits > 0 { start + digits } else { 0 }).map_or(Ok(Value::NIL), |text| vm.call(text, "to_i", &[base]))
+    this.take(vm, if digits > 0 { start + digits } else { 0 })
+        .map_or(Ok(Value::NIL), |text| vm.call(text, "to_i", &[base]))
 }
 
 #[method(StringScanner, "eos?")]

@@ -9,7 +9,7 @@ end
 {
   once: "$runs += 1", ping: "$order << require('pong')", pong: "$order << require_relative('ping')",
   faulty: "raise 'stop'", broken: "def", lazy: "Lazy = __dir__", wrapped: "Inside = 1", empty: "",
-  slow: "$runs += 1; sleep 0.02; $finished = true"
+  slow: "$runs += 1; sleep 0.02; $finished = true", gradual: "class Gradual; sleep 0.02; def self.done = true; end"
 }.each { |name, code| File.write("#{folder}/#{name}.rb", code) }
 File.symlink("#{folder}/once.rb", "#{folder}/link.rb")
 $LOAD_PATH.unshift(folder)
@@ -34,5 +34,7 @@ Absent # raises: NameError: uninitialized constant Absent
 $runs = 0
 p [Array.new(2) { Thread.new { [require("slow"), $finished] } }.map(&:value).sort_by(&:to_s), $runs]
 # prints: [[[false, true], [true, true]], 1]
+autoload :Gradual, "gradual"
+p Array.new(2) { Thread.new { Gradual.done } }.map(&:value) # prints: [true, true]
 local = 1
 p [TOPLEVEL_BINDING.local_variable_get(:local), $PROGRAM_NAME == __FILE__, ARGV] # prints: [1, true, []]

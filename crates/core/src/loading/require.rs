@@ -18,7 +18,21 @@ use crate::{
 const NOT_FOUND: &str = "cannot load such file";
 
 /// The C extensions that come with CRuby. They get the same advice whether or not it is installed.
-const C_EXTENSIONS: [&str; 13] = ["bigdecimal", "continuation", "coverage", "fiddle", "io/console", "nkf", "objspace", "openssl", "psych", "pty", "ripper", "socket", "zlib"];
+const C_EXTENSIONS: [&str; 13] = [
+    "bigdecimal",
+    "continuation",
+    "coverage",
+    "fiddle",
+    "io/console",
+    "nkf",
+    "objspace",
+    "openssl",
+    "psych",
+    "pty",
+    "ripper",
+    "socket",
+    "zlib",
+];
 
 fn require_feature(vm: &Vm, name: Str) -> Result<bool> {
     let folders = search::folders(vm)?;
@@ -35,7 +49,9 @@ fn require_feature(vm: &Vm, name: Str) -> Result<bool> {
     match search::find_feature(vm, name.bytes(), &folders) {
         Some(path) if !is_extension(bytes_of(&path)) => require_file(vm, &path),
         _ if has_other => Ok(false),
-        None if !is_extension(name.bytes()) && !C_EXTENSIONS.contains(&&*name.lossy()) => Err(load_error(vm, NOT_FOUND, name)),
+        None if !is_extension(name.bytes()) && !C_EXTENSIONS.contains(&&*name.lossy()) => {
+            Err(load_error(vm, NOT_FOUND, name))
+        }
         _ => {
             let message = format!("{NOT_FOUND} -- {name} (only CRuby loads C extensions: use `vernacular exec`)");
             Err(vm.error_with(vm.classes.load_error, message, &[("@path", name.value())]))

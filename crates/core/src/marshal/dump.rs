@@ -137,8 +137,11 @@ impl Dumper<'_> {
                 return Err(vm.type_error("singleton can't be dumped"));
             }
             for module in class.chain().filter(|&module| module != class) {
- if module.name.is_none() { return Err(vm.type_error(format!("can't dump anonymous class {}", vm.module_name(module)))); }
- self.class(tag::EXTENDED, module)?; }
+                if module.name.is_none() {
+                    return Err(vm.type_error(format!("can't dump anonymous class {}", vm.module_name(module))));
+                }
+                self.class(tag::EXTENDED, module)?;
+            }
         }
         Ok(class.real())
     }

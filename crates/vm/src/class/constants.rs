@@ -7,7 +7,7 @@ use crate::{Class, Encoding, Name, Result, Scope, Str, Symbol, Trace, Tracer, Va
 pub struct Constant {
     /// Unset while it waits to be autoloaded.
     pub value: Value,
-    /// The feature that defines it.
+    /// The feature that defines it, until that has finished loading.
     pub autoload: Option<Str>,
     /// `private_constant`
     pub private: bool,
@@ -90,7 +90,9 @@ impl Vm {
         let old = module.own_constant(name);
         let defined_at = self.caller_location().map(|at| (at.path(), at.line));
         let flags = old.unwrap_or(Constant::new(value));
-        self.store_constant(module, name, Constant { value, autoload: None, defined_at, ..flags });
+        let autoload =
+            flags.autoload.filter(|_| self.autoloads.borrow().iter().any(|at| (at.0, at.1) == (module, name)));
+        self.store_constant(module, name, Constant { value, autoload, defined_at, ..flags });
         self.name_after_constant(module, name, value);
         if let Some(old) = old.filter(|old| old.value != Value::UNSET) {
             self.warn(format!("already initialized constant {}", self.constant_path(module, name)))?;
@@ -149,7 +151,9 @@ impl Vm {
     pub fn peek_constant(&self, search: ConstantSearch, name: Symbol) -> Option<(Class, Constant)> {
         let own = |module: Class| {
             let constant = module.own_constant(name)?;
-            (constant.value != Value::UNSET || self.can_autoload(module, name, constant)).then_some((module, constant))
+            let autoload = constant.autoload.filter(|_| self.can_autoload(module, name, constant));
+            (constant.value != Value::UNSET || autoload.is_some())
+                .then_some((module, Constant { autoload, ..constant }))
         };
         let inherited =
             |module: Class| module.lineage().find_map(|class| own(class).or_else(|| class.chain().find_map(own)));
@@ -188,17 +192,20 @@ impl Vm {
         self.safepoints.is_feature_taken.set(Some(is_feature_taken));
     }
 
-    /// Finds a constant and its module, autoloading it if need be.
+    /// Finds a constant and its module, autoloading it if need be, or waiting for the thread that is doing so.
     pub fn find_constant(&self, search: ConstantSearch, name: Symbol) -> Result<Option<(Class, Constant)>> {
         loop {
             let found = self.peek_constant(search, name);
-            let Some((module, Constant { value: Value::UNSET, autoload: Some(feature), .. })) = found else {
+            let Some((module, Constant { autoload: Some(feature), .. })) = found else {
                 return Ok(found);
             };
             let loading = (module, name, self.context());
             self.autoloads.borrow_mut().push(loading);
             let loaded = self.call(self.main, "require", &[feature.value()]);
             self.autoloads.borrow_mut().retain(|other| *other != loading);
+            if let Some(assigned) = module.own_constant(name).filter(|constant| constant.value != Value::UNSET) {
+                self.store_constant(module, name, Constant { autoload: None, ..assigned });
+            }
             loaded?;
             if module.own_constant(name).is_some_and(|constant| constant.value == Value::UNSET) {
                 self.remove_constant(module, name);
