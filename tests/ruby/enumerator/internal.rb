@@ -1,6 +1,7 @@
 # Enumerators of methods and of blocks.
-p [[1].each, [1].each_slice(2), 1.to_enum(:step, 5, by: 2), { a: 1 }.select]
-# prints: [#<Enumerator: [1]:each>, #<Enumerator: [1]:each_slice(2)>, #<Enumerator: 1:step(5, by: 2)>, #<Enumerator: {a: 1}:select>]
+p [[1].each, [1].each_slice(2), { a: 1 }.select]
+# prints: [#<Enumerator: [1]:each>, #<Enumerator: [1]:each_slice(2)>, #<Enumerator: {a: 1}:select>]
+p 1.to_enum(:step, 5, by: 2) # prints: #<Enumerator: 1:step(5, by: 2)>
 p [[1, 2].each.size, [1].to_enum.size, [1].to_enum(:first, 3) { |count| count + 1 }.size] # prints: [2, nil, 4]
 p [%w[a b].each.with_index(5).to_a, %w[a].each_with_index.map { |text, index| text * index }]
 # prints: [[["a", 5], ["b", 6]], [""]]

@@ -4,8 +4,9 @@ p numbers.map { _1 * 3 }.select(&:even?).reject { _1 == 12 }.first(3) # prints: 
 p [numbers.drop(2).take(2).force, numbers.drop_while { _1 < 3 }.take_while { _1 < 5 }.to_a] # prints: [[3, 4], [3, 4]]
 p [numbers.flat_map { [_1, -_1] }.first(3), numbers.filter_map { _1 if _1 > 2 }.first, numbers.uniq { _1 / 3 }.first(3)]
 # prints: [[1, -1, 2], 3, [1, 3, 6]]
-p [numbers.zip(%i[a]).first(2), numbers.with_index(7).first, numbers.grep(3.., &:to_s).first, [nil, 1].lazy.compact.to_a]
-# prints: [[[1, :a], [2, nil]], [1, 7], "3", [1]]
+p [numbers.zip(%i[a]).first(2), numbers.with_index(7).first, numbers.grep(3.., &:to_s).first]
+# prints: [[[1, :a], [2, nil]], [1, 7], "3"]
+p [nil, 1].lazy.compact.to_a # prints: [1]
 p [numbers.each_slice(2).map(&:sum).first(2), numbers.chunk_while { |a, _| a.odd? }.first] # prints: [[3, 7], [1, 2]]
 p(%w[ab].lazy.grep(/(.)b/) { $1 }.to_a) # prints: ["a"]
 p numbers.map(&:succ).take(2) # prints: #<Enumerator::Lazy: #<Enumerator::Lazy: #<Enumerator::Lazy: 1..>:map>:take(2)>

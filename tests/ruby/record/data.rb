@@ -1,8 +1,9 @@
 # Data.
 Size = Data.define(:width, :height) { def area = width * height }
 size = Size.new(2, 3)
-p [size, size.area, size.with(height: 5), size.to_h, size.frozen?, size.dup.frozen?, Size.members]
-# prints: [#<data Size width=2, height=3>, 6, #<data Size width=2, height=5>, {width: 2, height: 3}, true, true, [:width, :height]]
+p [size, size.area, size.with(height: 5), size.to_h]
+# prints: [#<data Size width=2, height=3>, 6, #<data Size width=2, height=5>, {width: 2, height: 3}]
+p [size.frozen?, size.dup.frozen?, Size.members] # prints: [true, true, [:width, :height]]
 p [size == Size[height: 3, width: 2], size.eql?(Size.new(2.0, 3)), size.hash == size.dup.hash]
 # prints: [true, false, true]
 p [(size in { width: 2 }), (size in [2, 3]), size.respond_to?(:width=), Data.define.new]

@@ -3,8 +3,10 @@ Point = Struct.new(:x, :y) { def sum = x + y }
 point = Point.new(1, 2)
 point.x += 10
 point[:y] = 3
-p [point, point.sum, point["x"], point[-1], point.to_a, point.to_h, Point[1], Point.new(y: 1), Point.members]
-# prints: [#<struct Point x=11, y=3>, 14, 11, 3, [11, 3], {x: 11, y: 3}, #<struct Point x=1, y=nil>, #<struct Point x=nil, y=1>, [:x, :y]]
+p [point, point.sum, point["x"], point[-1], point.to_a, point.to_h]
+# prints: [#<struct Point x=11, y=3>, 14, 11, 3, [11, 3], {x: 11, y: 3}]
+p [Point[1], Point.new(y: 1), Point.members]
+# prints: [#<struct Point x=1, y=nil>, #<struct Point x=nil, y=1>, [:x, :y]]
 p [point.each_pair.to_a, point.select(&:odd?), point.values_at(0, 0..2), Point.new([5]).dig(:x, 0)]
 # prints: [[[:x, 11], [:y, 3]], [11, 3], [11, 11, 3, nil], 5]
 Point.new(1, 2, 3) # raises: ArgumentError: struct size differs

@@ -64,7 +64,7 @@ pub(super) fn range_each(vm: &Vm, range: Range, block: Block) -> Result<Range> {
 #[method(Range, "size")]
 fn size(vm: &Vm, this: Range) -> Result {
     if let Some(integers) = fixnums(this) {
-        return Ok(vm.integer(integers.end.saturating_sub(integers.start).max(0)));
+        return integers.size_hint().0.into_value(vm);
     }
     match (this.begin.is_integer(), this.end) {
         (true, Value::NIL) => Ok(vm.float(f64::INFINITY)),

@@ -2,6 +2,7 @@
 
 # The methods of Array that call a block for each element. The block may change the array, so each rereads its length.
 class Array
+  # rubocop:disable Lint/ReturnInVoidContext, Lint/Void -- called again with `send`, it returns the array
   def initialize(size = (no_size = true; 0), filler = (no_filler = true; nil))
     return self if no_filler && Primitive.array_adopt(self, size)
     return Primitive.array_repeat(self, size, filler) unless block_given?
@@ -15,6 +16,7 @@ class Array
     end
     self
   end
+  # rubocop:enable Lint/ReturnInVoidContext, Lint/Void
 
   def each
     return Primitive.sized_enumerator(self, :each) unless block_given?

@@ -4,6 +4,7 @@
 #
 # `each` may yield several values at once. Some methods pass them on as they come, and need `*values` unless the
 # receiver `yields_singly`. The others pack them into one element, which is what `Primitive.elements` is for.
+# A block ends in `next` where `each` would otherwise get the result that is being built.
 module Enumerable
   def each_with_index(*args)
     return Primitive.sized_enumerator(self, :each_with_index, *args) unless block_given?
@@ -72,7 +73,7 @@ module Enumerable
     result = []
     Primitive.elements(self).each do |element|
       Primitive.array_push(result, element) if yield element
-      nil
+      next
     end
     result
   end
@@ -85,7 +86,7 @@ module Enumerable
     result = []
     Primitive.elements(self).each do |element|
       Primitive.array_push(result, element) unless yield element
-      nil
+      next
     end
     result
   end
@@ -97,7 +98,7 @@ module Enumerable
     others = []
     Primitive.elements(self).each do |element|
       Primitive.array_push(yield(element) ? chosen : others, element)
-      nil
+      next
     end
     [chosen, others]
   end
@@ -118,7 +119,7 @@ module Enumerable
     Primitive.elements(self).each do |element|
       Primitive.array_push(keys, yield(element))
       Primitive.array_push(elements, element)
-      nil
+      next
     end
     Primitive.sort_by_keys(elements, keys)
   end
@@ -154,7 +155,7 @@ module Enumerable
     Primitive.elements(self).each do |element|
       term = yield element
       total = Integer === total && Integer === term ? total + term : Primitive.sum_add(total, term)
-      nil
+      next
     end
     Integer === total ? total : Primitive.sum_total(total)
   end
@@ -167,7 +168,7 @@ module Enumerable
       break unless yield(*values)
 
       Primitive.array_push(result, Primitive.pack_values(values))
-      nil
+      next
     end
     result
   end
@@ -180,7 +181,7 @@ module Enumerable
     Primitive.elements(self).each do |element|
       dropping &&= yield element
       Primitive.array_push(result, element) unless dropping
-      nil
+      next
     end
     result
   end

@@ -72,7 +72,7 @@ class Enumerator
 
   # The elements of several collections, one collection after another.
   class Chain < Enumerator
-    def initialize(*parts)
+    def initialize(*parts) # rubocop:disable Lint/MissingSuper -- that one makes a generator
       Primitive.set_parts(self, parts)
     end
 
@@ -112,7 +112,7 @@ class Enumerator
 
   # Every way to take one element from each of several collections.
   class Product < Enumerator
-    def initialize(*factors, **keywords)
+    def initialize(*factors, **keywords) # rubocop:disable Lint/MissingSuper -- that one makes a generator
       raise ArgumentError, "unknown keywords: #{keywords.keys.map(&:inspect).join(", ")}" unless keywords.empty?
 
       Primitive.set_parts(self, factors)

@@ -3,7 +3,7 @@
 class Enumerator
   # Each method adds a stage: a block that, for each run, iterates over `source` and passes elements on to `out`.
   class Lazy < Enumerator
-    def initialize(source, size = nil)
+    def initialize(source, size = nil) # rubocop:disable Lint/MissingSuper -- that one makes a generator
       raise ArgumentError, "tried to call lazy new without a block" unless block_given?
 
       generator = Generator.new { |out, *args| source.each(*args) { |*values| yield(out, *values) } }
