@@ -174,7 +174,9 @@ fn fork(vm: &Vm, _: Value, block: Block) -> Result<Option<i32>> {
 }
 
 #[method(Process, "daemon", module_function)]
-fn daemon(vm: &Vm, this: Value, keeps_directory: Option<bool>, keeps_streams: Option<bool>) -> Result<i32> {
+fn daemon(vm: &Vm, this: Value, keeps_directory: Option<Value>, keeps_streams: Option<Value>) -> Result<i32> {
+    let keeps_directory = to_flag(vm, "nochdir", keeps_directory.into())?;
+    let keeps_streams = to_flag(vm, "noclose", keeps_streams.into())?;
     // The second fork leaves a process that leads no session, and so can never gain a terminal.
     for is_first in [true, false] {
         if fork_process(vm, this)? != 0 {
@@ -184,10 +186,10 @@ fn daemon(vm: &Vm, this: Value, keeps_directory: Option<bool>, keeps_streams: Op
             sys::setsid().or_raise_for(vm, "daemon")?;
         }
     }
-    if keeps_directory != Some(true) {
+    if !keeps_directory {
         io::sys::chdir(c"/").or_raise_for(vm, "daemon")?;
     }
-    if keeps_streams != Some(true) {
+    if !keeps_streams {
         let null = io::sys::open(c"/dev/null", libc::O_RDWR | libc::O_CLOEXEC, 0).or_raise_for(vm, "daemon")?;
         (0..3).try_for_each(|fd| io::sys::dup2(null, fd).map(drop)).and_then(|()| io::sys::close(null)).or_raise(vm)?;
     }
