@@ -1,5 +1,5 @@
 AllCops:
-  TargetRubyVersion: 3.1
+  TargetRubyVersion: 3.2
   NewCops: disable
   SuggestExtensions: false
   DisabledByDefault: true
@@ -15,6 +15,17 @@ Layout:
 
 Lint:
   Enabled: true
+
+# The core library's `initialize` methods return what CRuby's do, and set up their objects through primitives.
+Lint/MissingSuper:
+  Exclude: ["crates/runtime/ruby/**/*"]
+
+Lint/ReturnInVoidContext:
+  Exclude: ["crates/runtime/ruby/**/*"]
+
+# It takes the values of those methods, and of blocks that are given to `each`, to be unused.
+Lint/Void:
+  Exclude: ["crates/runtime/ruby/**/*"]
 
 Layout/LineLength:
   Max: 120

@@ -20,10 +20,26 @@ begin
   script.eval
 rescue Exception => e # rubocop:disable Lint/RescueException
   e.set_backtrace(e.backtrace[...-depth]) if !e.frozen? && e.backtrace&.at(-depth + 1)&.start_with?(__FILE__)
-  raise
+  # This handler runs first. Ruby reports what it raises, and the script's own handlers find that in `$!`.
+  at_exit { raise e, cause: e.cause }
 end
 
-# Ruby must not go on to parse the script itself. This handler runs first, and a `throw` clears `$!`, so that the
-# script's own handlers see an ordinary ending.
-at_exit { catch { |tag| throw tag } }
-exit
+# Ruby must not go on to parse the script itself. But when it stops this early it keeps the status that is given here,
+# whatever the handlers do, and minitest runs whole suites in one. So a new status is forced, as late as can be.
+status_of = ->(error) { error.is_a?(SystemExit) ? error.status : (error && 1) || 0 }
+status = status_of.call(e)
+process = Process.pid
+Vernacular::Hook.last_handler = lambda do |error|
+  next if Process.pid != process || status_of.call(error) == status
+
+  streams = ObjectSpace.each_object(IO).to_a
+  ObjectSpace.define_finalizer(Vernacular, proc do
+    streams.each do |stream|
+      stream.flush
+    rescue IOError, SystemCallError
+      # It is closed, or was only for reading.
+    end
+    exit!(status_of.call(error))
+  end)
+end
+exit status

@@ -31,11 +31,15 @@ module Vernacular
     @changed = {}
 
     class << self
+      # Is called with `$!` after the `at_exit` handlers that were added since the hook was installed.
+      attr_writer :last_handler
+
       # Starts rewriting project files as they load.
       def install
         return if @installed
 
         @installed = rewriter
+        at_exit { @last_handler&.call($!) }
         ISEQ.singleton_class.extend(StayInFront)
         step_in_front
       end
