@@ -50,8 +50,14 @@ const FILES: &[&str] =
 
 /// Methods that would show or change what outlasts a run, by the path of their owner.
 const UNDEFINED: &[(&str, &str)] = &[("BasicObject", "__id__"), ("Class", "subclasses"), ("Kernel", "object_id")];
-/// Likewise, singleton methods.
+/// Likewise, singleton methods; and `new` where the class has none of its methods here.
 const UNDEFINED_SINGLETONS: &[(&str, &str)] = &[
+    ("Dir", "new"),
+    ("Fiber", "new"),
+    ("IO", "new"),
+    ("Random", "new"),
+    ("Thread", "new"),
+    ("Time", "new"),
     ("Encoding", "default_external="),
     ("Encoding", "default_internal="),
     ("Exception", "to_tty?"),
@@ -163,12 +169,12 @@ fn text_of(vm: &Vm, value: Value) -> Result<String> {
 fn inside<T>(vm: &Vm, action: impl FnOnce() -> Result<T>) -> Outcome<T> {
     vm.enter(|| {
         action().map_err(|raised| match vm.take_unwind(raised) {
-            Unwind::Exception(error) => {
+            Unwind::Exception(error) if !vm.is_a(error, vm.classes.no_memory_error) => {
                 let message = vm.call(error, "message", &[]).and_then(|message| vm.to_str(message));
                 let message = message.map(|text| text.to_string()).map_err(|raised| vm.take_unwind(raised));
                 Failure::Other(format!("{}: {}", vm.class_name(error), message.unwrap_or_default()))
             }
-            Unwind::Exhausted => Failure::Limit(format!(
+            Unwind::Exception(_) | Unwind::Exhausted => Failure::Limit(format!(
                 "it passed the limit of {} million steps or {} MiB of memory",
                 LIMITS.steps / 1_000_000,
                 LIMITS.bytes >> 20

@@ -18,7 +18,7 @@ module Kernel
     return to_enum(:loop) { Float::INFINITY } unless block_given?
 
     begin
-      yield while true # rubocop:disable Lint/LiteralAsCondition
+      yield while true
     rescue StopIteration => e
       e.result
     end

@@ -222,7 +222,8 @@ impl Vm {
             entry: Entry::default(),
             linked: OnceCell::new(),
             countdown: Cell::new(self.hot_threshold.get()),
-            loop_countdown: Cell::new(self.hot_threshold.get()),
+            // A turn is counted as it begins, so the last one counted has not run yet.
+            loop_countdown: Cell::new(self.hot_threshold.get().saturating_add(1)),
             ran_as_lambda: Cell::new(false),
             child_number: 0,
             escapes: Cell::new(false),
