@@ -55,8 +55,11 @@ pub struct Program {
     pub region: Cell<Option<OnigRegion>>,
 }
 
+/// A source, the index of its encoding, and the options.
+type CacheKey = (Box<[u8]>, usize, u32);
+
 #[derive(Default)]
-struct Cache(FxHashMap<(Box<[u8]>, usize, u32), Rc<Program>>);
+struct Cache(FxHashMap<CacheKey, Rc<Program>>);
 
 impl Native for Cache {
     const NAME: &'static str = "compiled patterns";

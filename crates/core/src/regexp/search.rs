@@ -242,7 +242,7 @@ impl<'a> Matcher<'a> {
     pub fn find_within(&self, vm: &Vm, start: usize, from: usize, direction: Direction) -> Result<Option<Groups>> {
         let ((text, from), (_, start)) = (self.view(from), self.view(start));
         let Some(text) = text.get(start..) else { return Ok(None) };
-        let region = self.program.region.take().unwrap_or_else(OnigRegion::new);
+        let region = self.program.region.take().unwrap_or_default();
         let (is_found, region) = self.run(vm, text, from.saturating_sub(start), direction, Some(region))?;
         let place = |offset: i32| match (usize::try_from(offset), &self.transcoded) {
             (Ok(offset), None) => (start + offset) as u32,
