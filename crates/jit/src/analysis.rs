@@ -54,6 +54,8 @@ pub struct Analysis {
     pub live_across: Vec<Registers>,
     /// The locals that blocks assign.
     pub written_by_blocks: Registers,
+    /// How many instructions it has, with its blocks.
+    pub size: usize,
     /// It can tell its block, or which of its code's methods it runs as.
     pub uses_context: bool,
 }
@@ -88,10 +90,15 @@ impl Analysis {
             || function.ops.iter().any(|op| matches!(op, Op::BlockGiven { .. }));
         let none = Registers::none(function);
         let rows = vec![none.clone(); function.ops.len()];
-        let mut analysis =
-            Analysis { live_before: rows.clone(), live_across: rows, written_by_blocks: none, uses_context };
+        let mut analysis = Analysis {
+            live_before: rows.clone(),
+            live_across: rows,
+            written_by_blocks: none,
+            size: function.ops.len(),
+            uses_context,
+        };
         while analysis.propagate(function, &exposes) {}
-        analysis.find_writes(code, function, 1);
+        analysis.visit_blocks(code, function, 1);
         analysis
     }
 
@@ -132,7 +139,7 @@ impl Analysis {
         changed
     }
 
-    fn find_writes(&mut self, code: Code, parent: &Function, depth: u16) {
+    fn visit_blocks(&mut self, code: Code, parent: &Function, depth: u16) {
         // A child that does not decode can never run.
         for child in parent
             .children
@@ -140,6 +147,7 @@ impl Analysis {
             .filter_map(|&id| code.source.image.function(id).ok())
             .filter(|child| child.kind.is_nested())
         {
+            self.size += child.ops.len();
             for op in &child.ops {
                 if let Op::SetOuter { local, .. } = *op
                     && local.depth == depth
@@ -148,7 +156,7 @@ impl Analysis {
                     self.written_by_blocks.set([local.reg.index()], true);
                 }
             }
-            self.find_writes(code, &child, depth + 1);
+            self.visit_blocks(code, &child, depth + 1);
         }
     }
 }

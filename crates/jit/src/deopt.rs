@@ -13,7 +13,7 @@ use vernacular_vm::{
 use crate::{
     analysis::destination,
     engine::Engine,
-    unit::{Reason, Unit},
+    unit::{ExitInfo, Reason, Unit},
 };
 
 /// No function with more registers than this is compiled.
@@ -78,8 +78,10 @@ pub struct Snapshot {
     pub returned: Option<Place>,
     /// For a unit that took over a loop: where to tell the interpreter to go on.
     pub resume: Option<Place>,
-    /// No frame would do anything about an unwinding but pass it on.
-    pub passes_unwinding: bool,
+    /// Some frame is inside a `rescue` or an `ensure`.
+    pub rescues: bool,
+    /// Some frame is inside an `ensure`.
+    pub ensures: bool,
 }
 
 struct Rebuilder<'a> {
@@ -99,10 +101,12 @@ pub unsafe extern "C" fn leave(vm: &Vm, unit: Unit, exit: usize, stored: *const 
     let exit = &unit.data().metadata.exits[exit];
     let snapshot = &unit.data().metadata.snapshots[exit.snapshot];
     let mut rebuilder = Rebuilder { vm, snapshot, stored, objects: Vec::new(), literals: Vec::new() };
-    if exit.reason == Reason::Unwinding && snapshot.passes_unwinding {
-        return Err(Raised);
+    let is_unwinding = snapshot.returned.is_some_and(|result| rebuilder.bits(result) == 0);
+    if is_unwinding && let Some(result) = rebuilder.pass_unwinding() {
+        return result;
     }
-    Engine::of(vm).count_exit(vm, unit, exit);
+    let reason = if exit.reason == Reason::Handler && !vm.is_raising() { Reason::Unwinding } else { exit.reason };
+    Engine::of(vm).count_exit(vm, unit, &ExitInfo { reason, ..*exit });
     rebuilder.make_objects();
     let result = rebuilder.finish_frame(0, frame.caller);
     // The machine code that this returns to must not be collected meanwhile.
@@ -137,6 +141,33 @@ impl Rebuilder<'_> {
         }
     }
 
+    fn env(&self, frame: &FrameState) -> Option<Env> {
+        // SAFETY: the place of an environment holds a live one, or zero.
+        unsafe { transmute::<u64, Option<Env>>(self.bits(frame.env)) }
+    }
+
+    /// The unit's result, if no frame needs rebuilding to let the stack unwind through it.
+    fn pass_unwinding(&self) -> Option<Result> {
+        let (vm, frames) = (self.vm, &self.snapshot.frames);
+        let is_caught = self.snapshot.ensures || self.snapshot.rescues && vm.is_raising();
+        let is_target = |frame| self.env(frame).is_some_and(|env| vm.is_unwinding_to(env));
+        if is_caught || frames[1..].iter().any(is_target) {
+            return None;
+        }
+        let result = if is_target(&frames[0]) { Ok(vm.take_return()?) } else { Err(Raised) };
+        frames.iter().skip(self.snapshot.resume.iter().len()).filter_map(|frame| self.env(frame)).for_each(Env::finish);
+        if result.is_err() {
+            self.hand_back(Resume { pc: frames[0].pc, unwinding: true });
+        }
+        Some(result)
+    }
+
+    /// Tells the interpreter where to go on, if this unit took over a loop from it.
+    fn hand_back(&self, start: Resume) -> bool {
+        // SAFETY: the pointer came from the interpreter, which is waiting.
+        self.snapshot.resume.inspect(|&resume| unsafe { (self.bits(resume) as *mut Resume).write(start) }).is_some()
+    }
+
     /// Nothing collects from here until every frame holds its values.
     fn make_objects(&mut self) {
         // An object comes after those in its fields.
@@ -167,9 +198,9 @@ impl Rebuilder<'_> {
     fn finish_frame_within<const REGISTERS: usize>(&mut self, index: usize, caller: *const Frame) -> Result {
         let (vm, state) = (self.vm, &self.snapshot.frames[index]);
         let mut memory = MaybeUninit::<jit::StackEnv<REGISTERS>>::uninit();
-        // SAFETY: the place of an environment holds a live one, or zero. A new one has room, and is filled below.
+        // SAFETY: a new environment has room, and is filled at once.
         let env = unsafe {
-            transmute::<u64, Option<Env>>(self.bits(state.env)).unwrap_or_else(|| {
+            self.env(state).unwrap_or_else(|| {
                 let closure = self.block(state.closure).closure().expect("a frame has a closure");
                 let env = Env::start(memory.as_mut_ptr().cast(), closure, Value::NIL, self.block(state.block));
                 (1..state.registers.len()).for_each(|register| env.registers().add(register).write(Value::NIL));
@@ -212,13 +243,10 @@ impl Rebuilder<'_> {
                 Resume { pc: state.pc + 1, unwinding: false }
             }
         };
-        // SAFETY: the registers are filled, and `Resume` pointers come from the interpreter, which is waiting.
-        unsafe {
-            match self.snapshot.resume.filter(|_| index == 0) {
-                Some(resume) => (self.bits(resume) as *mut Resume).write(start),
-                None => return jit::run(vm, env, start, caller),
-            }
+        if index == 0 && self.hand_back(start) {
+            return Ok(Value::NIL);
         }
-        Ok(Value::NIL)
+        // SAFETY: the registers are filled.
+        unsafe { jit::run(vm, env, start, caller) }
     }
 }

@@ -29,6 +29,9 @@ const BOLD_ATTEMPTS: u32 = 8;
 /// After this many, exits no longer retire it.
 const MAX_ATTEMPTS: u32 = 12;
 
+/// While the worker has this many jobs, hot code waits and asks again. The hottest asks most often, so it goes first.
+const MAX_QUEUED: usize = 3;
+
 /// What is made on the first compilation, so that a short run pays nothing.
 struct Machinery {
     backend: RefCell<Backend>,
@@ -81,6 +84,9 @@ impl Engine {
     }
 
     fn compile(&self, vm: &Vm, code: Code, entrance: Entrance, root: Root) {
+        if self.queued.borrow().len() >= MAX_QUEUED {
+            return entrance.countdown(code).set(self.threshold());
+        }
         let Some(machinery) = self.machinery() else { return };
         let (is_valid, is_attached, curable_exits, metadata) =
             (true.into(), false.into(), 0.into(), Default::default());
@@ -91,6 +97,10 @@ impl Engine {
             self.counters.borrow_mut().failed += 1;
             return;
         };
+        // What has just been inlined may soon be called no more.
+        for inlined in &unit.metadata.inlined {
+            inlined.countdown.set(inlined.countdown.get().max(self.threshold()));
+        }
         let addresses = Addresses {
             vm: std::ptr::from_ref(vm) as usize,
             stack_limit: vm.interrupts().stack_limit.as_ptr() as usize,
@@ -143,7 +153,8 @@ impl Engine {
             units.extend((units.last() != Some(&unit)).then_some(unit));
         }
         counters.compiled += 1;
-        counters.inlined += unit.metadata.inlined;
+        counters.inlined += unit.metadata.inlined.len() as u64;
+        unit.edit().metadata.trim(&finished.job.graph);
         counters.code_bytes += range.len() as u64;
         if let Some(observe) = &self.options.observer {
             observe(crate::Compiled { label: unit.code.label(vm), ir: &finished.job.graph, code: range });
@@ -155,10 +166,7 @@ impl Engine {
         let history = History::of(vm, unit.owner());
         history.edit().retirements += 1;
         let wait = self.threshold().max(1).saturating_mul(1 << history.retirements.min(24)) / 4;
-        match unit.entrance {
-            Entrance::Call => unit.code.countdown.set(wait),
-            Entrance::Loop { counter, .. } => counter.loop_countdown.set(wait),
-        }
+        unit.entrance.countdown(unit.code).set(wait);
     }
 
     /// Stops new calls and loops from entering a unit.

@@ -4,7 +4,7 @@ use std::{cell::Cell, rc::Rc};
 
 use vernacular_vm::{Code, Gc, Native, Tracer, Value, jit::CompiledSite};
 
-use crate::{analysis::Analysis, assumptions::Assumption, deopt::Snapshot, memory::MachineCode};
+use crate::{analysis::Analysis, assumptions::Assumption, deopt::Snapshot, ir::Graph, memory::MachineCode};
 
 macro_rules! reasons {
     ($($(#[$doc:meta])* $name:ident $text:literal,)*) => {
@@ -72,6 +72,13 @@ pub enum Entrance {
     },
 }
 
+impl Entrance {
+    /// What counts down to compiling `code` for this entrance.
+    pub fn countdown<'a>(self, code: Code) -> &'a Cell<i32> {
+        if let Entrance::Loop { counter, .. } = self { &counter.data().loop_countdown } else { &code.data().countdown }
+    }
+}
+
 /// What the builder learns, apart from the graph.
 #[derive(Default)]
 pub struct Metadata {
@@ -82,7 +89,22 @@ pub struct Metadata {
     pub assumptions: Vec<Assumption>,
     /// Every object that the code or the above name.
     pub objects: rustc_hash::FxHashSet<Value>,
-    pub inlined: u64,
+    pub inlined: Vec<Code>,
+}
+
+impl Metadata {
+    /// Drops what the optimised code does not need.
+    pub fn trim(&mut self, graph: &Graph) {
+        let mut is_used = vec![false; self.snapshots.len()];
+        graph.exits().for_each(|exit| is_used[exit.snapshot as usize] = true);
+        for (snapshot, _) in self.snapshots.iter_mut().zip(is_used).filter(|(_, is_used)| !is_used) {
+            (snapshot.frames, snapshot.objects) = Default::default();
+        }
+        self.inlined = Vec::new();
+        self.snapshots.shrink_to_fit();
+        self.exits.shrink_to_fit();
+        self.assumptions.shrink_to_fit();
+    }
 }
 
 pub type Unit = Gc<UnitData>;

@@ -234,11 +234,7 @@ impl Builder<'_> {
     }
 
     fn unwinding_reason(&self) -> Reason {
-        if matches!(self.nearest_handler(), Some((.., false))) && self.exposed.is_empty() {
-            Reason::Handler
-        } else {
-            Reason::Unwinding
-        }
+        if matches!(self.nearest_handler(), Some((.., false))) { Reason::Handler } else { Reason::Unwinding }
     }
 
     /// Whether a `break` from the block that a level is passing would come straight back to it.

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 use vernacular_bytecode::{CallKind, FunctionKind, Op, Reg};
 use vernacular_vm::{
-    Allocator, Class, Code, Method, MethodBody, Symbol, Visibility,
+    Allocator, Class, Method, MethodBody, Symbol, Visibility,
     jit::{CallSite, Instruction, Seen, Shape},
 };
 
@@ -15,21 +15,10 @@ use super::{
     arguments::Invocation,
     call_out::{Callee, helper},
     emit::Otherwise,
-    must_be_resident,
     state::{Slot, Slots},
     variables::VariableUse,
 };
 use crate::{assumptions::Assumption, ir::Type, unit::Reason};
-
-/// How many instructions a unit may inline.
-pub const INLINING_BUDGET: usize = 1200;
-/// A callee of up to this many instructions costs less inlined than called, so it is inlined whatever the budget.
-const TINY: usize = 12;
-const MAX_INLINED_METHOD: usize = 120;
-const MAX_INLINED_BLOCK: usize = 400;
-const MAX_DEPTH: usize = 12;
-/// How many times a function may be inlined into itself.
-const MAX_RECURSION: usize = 2;
 
 /// One kind of receiver.
 #[derive(Clone, Copy, PartialEq)]
@@ -348,53 +337,5 @@ impl Builder<'_> {
         self.level_mut().outcome = Outcome::Construct;
         self.send(at, class, self.vm.symbol("initialize"), true, &Invocation { receiver, ..call.clone() });
         self.level_mut().outcome = Outcome::Write;
-    }
-
-    fn should_inline(&self, code: Code, call: &Invocation) -> bool {
-        let function = &code.linked().function;
-        let (size, takes_block) =
-            (function.ops.len(), matches!(call.block, BlockRef::WrittenIn(_) | BlockRef::Pointer(_, Some(_))));
-        let limit = match code.kind {
-            FunctionKind::Block => MAX_INLINED_BLOCK,
-            // A loop of its own outweighs the call, and is better off with all the registers.
-            _ if !function.loops().is_empty() && !takes_block => MAX_INLINED_METHOD / 2,
-            _ => MAX_INLINED_METHOD,
-        };
-        let recursion = self.levels.iter().filter(|level| level.code == code && !code.source.is_core).count();
-        !must_be_resident(code)
-            && function.registers as usize <= crate::deopt::MAX_REGISTERS
-            && self.levels.len() < MAX_DEPTH
-            && recursion <= MAX_RECURSION
-            && (size <= TINY && recursion == 0 || size <= limit.min(self.budget) && !self.graph[self.block].is_cold)
-    }
-
-    /// Inlines some code, or calls its body.
-    pub(super) fn enter(
-        &mut self,
-        code: Code,
-        context: Context,
-        method: Option<Method>,
-        lambda: bool,
-        call: &Invocation,
-    ) {
-        if !code.is_linked() {
-            return self.leave_unprofiled();
-        }
-        let Some(params) = self.bind(code, lambda, call).filter(|_| self.is_alive) else { return };
-        if !self.should_inline(code, call) {
-            let closure = match context {
-                Context::WrittenIn(writer) => self.block_pointer(BlockRef::WrittenIn(writer)),
-                Context::Closure(pointer) | Context::Running(pointer) => pointer,
-            };
-            let code = self.constant(code);
-            return self.call_body(code, closure, call, &params);
-        }
-        self.budget = self.budget.saturating_sub(code.linked().function.ops.len());
-        self.metadata.inlined += 1;
-        let receiver = self.knowing(call.receiver, Type::ANY - Type::UNSET);
-        self.push_level(code, context, call.block, lambda, &[&[receiver], &params[..]].concat());
-        self.level_mut().method = method;
-        self.walk(0);
-        self.levels.pop();
     }
 }

@@ -14,6 +14,7 @@ mod calls;
 mod emit;
 mod flow;
 mod frames;
+mod inlining;
 mod instructions;
 mod intrinsics;
 mod loops;
@@ -101,6 +102,8 @@ struct Level {
     /// Where its environment goes in [`Area::Envs`] when a callee must see it.
     env_offset: u32,
     outcome: Outcome,
+    /// About how often it runs for each run of the unit.
+    frequency: f32,
     /// Tells this inlining from others of the same code.
     path: u64,
     /// The edges to instructions that have not been reached.
@@ -156,7 +159,7 @@ pub fn build(vm: &Vm, unit: Unit, root: Root, is_cautious: bool) -> Option<Graph
             guesses: &mut guesses,
             is_stale: false,
             resume: None,
-            budget: calls::INLINING_BUDGET,
+            budget: inlining::BUDGET,
             next_object: 0,
             loops_seen: 0,
             calls_out: 0,
@@ -206,6 +209,7 @@ impl Builder<'_> {
         self.state.slots.extend(given);
         self.state.slots.extend(function.params.block.then_some(Slot::Const(Value::UNSET)));
         self.state.slots.resize(base + function.registers as usize, Slot::Const(Value::NIL));
+        let frequency = if self.levels.is_empty() { 1.0 } else { self.frequency() };
         let caller = self.levels.last();
         self.levels.push(Level {
             code,
@@ -220,6 +224,7 @@ impl Builder<'_> {
             is_resident: false,
             env_offset: caller.map_or(0, |caller| caller.env_offset + frames::room_for(caller.code)),
             outcome: Outcome::Write,
+            frequency,
             path: rustc_hash::FxBuildHasher.hash_one((caller.map(|caller| (caller.path, caller.pc)), code)),
             pending: BTreeMap::new(),
             open_loops: Vec::new(),

@@ -100,15 +100,12 @@ impl Builder<'_> {
     pub(super) fn snapshot(&mut self, returned: Option<Returned>) -> u32 {
         let mut recorder = Recorder::default();
         let frames = (0..self.levels.len()).map(|index| self.frame_state(&mut recorder, index, returned)).collect();
-        let has_no_handler = (0..self.levels.len()).all(|level| self.handlers(level).next().is_none());
         let snapshot = Snapshot {
             frames,
             returned: returned.map(|returned| self.place_of_value(&mut recorder, returned.result)),
             resume: self.resume.map(|resume| self.place_of_value(&mut recorder, resume)),
-            passes_unwinding: returned.is_some()
-                && has_no_handler
-                && self.exposed.is_empty()
-                && self.levels[0].env.is_none(),
+            rescues: (0..self.levels.len()).any(|level| self.handlers(level).next().is_some()),
+            ensures: !self.can_leave_from(0),
             objects: recorder.objects,
         };
         self.metadata.snapshots.push(snapshot);

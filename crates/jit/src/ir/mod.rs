@@ -269,6 +269,14 @@ impl Graph {
         if let Op::Const(bits) = self[id].op { Some(bits) } else { None }
     }
 
+    /// The exits that can be reached.
+    pub fn exits(&self) -> impl Iterator<Item = Exit> {
+        Cfg::of(self).order.into_iter().flat_map(|block| {
+            let at_end = if let Terminator::Leave(exit) = self[block].end { Some(exit) } else { None };
+            self[block].nodes.iter().filter_map(|&id| self[id].op.exit()).chain(at_end)
+        })
+    }
+
     /// Changes every use of a value.
     pub fn rename(&mut self, renamed: impl Fn(Id) -> Id) {
         let in_nodes = self.nodes.iter_mut().flat_map(|node| node.args.iter_mut());

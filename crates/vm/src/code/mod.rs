@@ -92,6 +92,8 @@ pub struct CodeData {
     pub countdown: Cell<i32>,
     /// Likewise with the turns of its loops, and of the core library's loops that it is the block of.
     pub loop_countdown: Cell<i32>,
+    /// How often the interpreter has started it.
+    pub runs: Cell<u32>,
     /// The last proc that was made of it was a lambda.
     pub ran_as_lambda: Cell<bool>,
     /// Which child of its parent it is, counting from one.
@@ -224,6 +226,7 @@ impl Vm {
             countdown: Cell::new(self.hot_threshold.get()),
             // A turn is counted as it begins, so the last one counted has not run yet.
             loop_countdown: Cell::new(self.hot_threshold.get().saturating_add(1)),
+            runs: Cell::new(0),
             ran_as_lambda: Cell::new(false),
             child_number: 0,
             escapes: Cell::new(false),

@@ -111,6 +111,8 @@ pub struct CallSite {
     pub splat_length: Cell<Option<u8>>,
     /// The code of every block or proc that it has called. It is unset if there was none, and nil if they differed.
     pub callee: Cell<Value>,
+    /// How often the interpreter has made the call.
+    pub count: Cell<u32>,
     /// The keywords.
     pub keywords: SiteKeywords,
     /// The block.
@@ -131,12 +133,18 @@ impl CallSite {
             splat: false,
             is_megamorphic: Cell::new(false),
             splat_length: Cell::new(None),
+            count: Cell::new(0),
             callee: Cell::new(Value::UNSET),
             keywords: SiteKeywords::None,
             block: BlockArg::None,
             code,
             others: RefCell::default(),
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn tally(&self) {
+        self.count.set(self.count.get().wrapping_add(1));
     }
 
     /// Whether it may call a private method.

@@ -189,7 +189,12 @@ pub(crate) fn with_room<T>(vm: &Vm, length: usize, action: impl FnOnce(&mut [Val
 pub(crate) fn with_joined<T>(vm: &Vm, parts: &[&[Value]], action: impl FnOnce(&[Value]) -> T) -> T {
     with_room(vm, parts.iter().map(|part| part.len()).sum(), |room| {
         let mut slots = room.iter_mut();
-        parts.iter().for_each(|part| part.iter().zip(&mut slots).for_each(|(&value, slot)| *slot = value));
+        for part in parts {
+            // SAFETY: it is a reference. Volatile, or this calls `memcpy`, which is slow for a few words.
+            part.iter()
+                .zip(&mut slots)
+                .for_each(|(&value, slot)| unsafe { std::ptr::from_mut(slot).write_volatile(value) });
+        }
         action(room)
     })
 }

@@ -99,6 +99,7 @@ impl Vm {
 
     #[inline(always)]
     fn count_call(&self, code: Code, closure: &Closure, caller: *const Frame) {
+        code.runs.set(code.runs.get().wrapping_add(1));
         code.countdown.set(code.countdown.get().wrapping_sub(1));
         if code.countdown.get() < 0 {
             self.frame.set(caller);

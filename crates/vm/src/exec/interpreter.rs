@@ -7,8 +7,12 @@ use vernacular_bytecode::{BlockArg, CallKind, FunctionKind, Op, Reg, Singleton, 
 
 use super::frame::Frame;
 use crate::{
-    Args, Block, Env, Result, Str, Unwind, Value, Vm,
-    code::{Instruction, instruction::Handler, site::Seen},
+    Args, Block, Env, Result, Str, Value, Vm,
+    code::{
+        Instruction,
+        instruction::Handler,
+        site::{CallSite, Seen},
+    },
     jit::Resume,
 };
 
@@ -236,8 +240,10 @@ unsafe fn execute(vm: &Vm, env: Env, frame: &Frame, mut ip: *const Instruction) 
             }
             Handler::Yield => {
                 operands!(Op::Call { dst, args, .. });
+                let site: &CallSite = site!();
+                site.tally();
                 at.note(Seen::OTHER_RECEIVER);
-                call_out!(dst = vm.yield_at(site!(), env.block(), regs.after_first(args)));
+                call_out!(dst = vm.yield_at(site, env.block(), regs.after_first(args)));
             }
             Handler::Primitive => {
                 operands!(Op::Call { dst, args, .. });
@@ -317,6 +323,7 @@ fn call(vm: &Vm, env: Env, at: &Instruction, mut values: &[Value]) -> Result {
             vm.send_at(at, site, values[0], values[1..].into(), block, env)
         }
         kind => {
+            site.tally();
             at.note(Seen::receiver(vm, values[0]) | values.get(1).map_or(0, |&first| Seen::argument(first)));
             let is_super = matches!(kind, CallKind::Super | CallKind::ImplicitSuper);
             vm.call_at(site, values, block, if is_super { env.method().into() } else { env.this() })
@@ -432,13 +439,7 @@ fn handle(vm: &Vm, env: Env, at: &Instruction) -> Handled {
         Registers::of(env).set(handler.caught, vm.catch());
         return Handled::Continue(&linked.instructions[handler.target.index()]);
     }
-    Handled::Leave(match vm.unwind.get() {
-        Some(Unwind::Return { target, value }) if target.current() == env.current() => {
-            vm.unwind.take();
-            Ok(value)
-        }
-        _ => Err(crate::Raised),
-    })
+    Handled::Leave(vm.is_unwinding_to(env).then(|| vm.take_return()).flatten().ok_or(crate::Raised))
 }
 
 /// What the interpreter does after a pause at the head of a loop.

@@ -69,6 +69,7 @@ impl Vm {
         block: Block,
         env: Env,
     ) -> Result {
+        site.tally();
         match self.first_target(site, receiver).map(|method| (method, &method.data().body)) {
             Some((_, MethodBody::Bytecode(closure))) => self.call_closure(closure, receiver, args, block),
             Some((method, MethodBody::Builtin(builtin))) => {

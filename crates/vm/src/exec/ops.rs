@@ -167,6 +167,17 @@ impl Vm {
         }
     }
 
+    /// Whether the stack is unwinding for a `break` or `return` that ends at this environment.
+    pub fn is_unwinding_to(&self, env: Env) -> bool {
+        matches!(self.unwind.get(), Some(Unwind::Break { target, .. } | Unwind::Return { target, .. }) if target.current() == env.current())
+    }
+
+    /// If the stack is unwinding for a `return`, ends that and returns the value.
+    pub fn take_return(&self) -> Option<Value> {
+        let Unwind::Return { value, .. } = self.unwind.get()? else { return None };
+        self.unwind.take().map(|_| value)
+    }
+
     /// If the stack is unwinding for a `break` out of this environment's call, ends that and returns the value.
     pub fn take_break(&self, env: Env) -> Option<Value> {
         match self.unwind.get()? {

@@ -175,16 +175,16 @@ impl Heap {
         let space = self.space();
         space.large.sweep();
         for page in space.young_pages.drain(..).rev() {
-            if space.policy.stress {
-                poison_free_cells(page);
-            }
             let (header, old_bytes) = (page.header(), page.marked_bytes());
             space.policy.old_page_bytes = space.policy.old_page_bytes - header.old_bytes + old_bytes;
             (header.old_bytes, header.frontier) = (old_bytes, 0);
+            if space.policy.stress {
+                poison_free_cells(page);
+            }
             if old_bytes == 0 {
                 header.cell_size = 0;
                 space.empty_pages.push(page);
-            } else if old_bytes < PAGE_SIZE * 3 / 4 {
+            } else if old_bytes < PAGE_SIZE * 5 / 8 {
                 space.classes[header.size_class].reusable.push(page);
             }
         }

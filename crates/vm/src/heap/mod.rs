@@ -179,7 +179,7 @@ impl Heap {
             }
             let page = space.classes[class].reusable.pop().unwrap_or_else(|| {
                 let page = space.empty_pages.pop().unwrap_or_else(|| space.chunks.take_page(self));
-                (page.header().cell_size, page.header().size_class) = (CELL_SIZES[class], class);
+                page.assign(class, CELL_SIZES[class]);
                 page
             });
             space.classes[class].current = Some(page);

@@ -22,6 +22,7 @@ pub(super) struct PageHeader {
     /// Zero while the page is unused.
     pub cell_size: usize,
     pub size_class: usize,
+    end: usize,
     /// Every cell below this address is old, or was handed out since the last collection.
     pub frontier: usize,
     /// The bytes of old cells, as of the last collection.
@@ -65,7 +66,14 @@ impl Page {
     }
 
     pub fn end(self) -> usize {
-        self.start() + (PAGE_SIZE - FIRST_CELL) / self.cell_size * self.cell_size
+        self.end
+    }
+
+    /// Takes an unused page for a size class.
+    pub fn assign(self, size_class: usize, cell_size: usize) {
+        let header = self.header();
+        (header.size_class, header.cell_size) = (size_class, cell_size);
+        header.end = self.start() + (PAGE_SIZE - FIRST_CELL) / cell_size * cell_size;
     }
 
     /// Marks a cell, and says whether it was unmarked.
@@ -105,6 +113,7 @@ impl Page {
     }
 
     /// The first run of unmarked cells at or after `from`. Sweeping is no more than this.
+    #[inline]
     pub fn free_run(self, mut from: usize) -> Option<std::ops::Range<usize>> {
         let end = self.end();
         while from < end && self.is_marked(from) {
@@ -113,13 +122,14 @@ impl Page {
         if from >= end {
             return None;
         }
-        let (first, bit) = bit(from);
-        let words = self.marks.iter().enumerate().skip(first);
-        let next_marked = words
-            .map(|(index, &word)| (index, if index == first { word & !(bit - 1) } else { word }))
-            .find(|&(_, word)| word != 0)
-            .map(|(index, word)| self.0.as_ptr() as usize + (index * 64 + word.trailing_zeros() as usize) * 8);
-        Some(from..next_marked.unwrap_or(end))
+        let (mut index, bit) = bit(from);
+        let mut word = self.marks[index] & !(bit - 1);
+        while word == 0 {
+            index += 1;
+            let Some(&next) = self.marks.get(index).filter(|_| self.old_bytes > 0) else { return Some(from..end) };
+            word = next;
+        }
+        Some(from..self.0.as_ptr() as usize + (index * 64 + word.trailing_zeros() as usize) * 8)
     }
 }
 
@@ -146,8 +156,16 @@ impl Chunks {
         let page = Page::containing(self.untouched.start);
         self.untouched.start += PAGE_SIZE;
         let marks = [0; MARK_WORDS];
-        let header =
-            PageHeader { marks, earlier_marks: marks, heap, cell_size: 0, size_class: 0, frontier: 0, old_bytes: 0 };
+        let header = PageHeader {
+            marks,
+            earlier_marks: marks,
+            heap,
+            cell_size: 0,
+            size_class: 0,
+            end: 0,
+            frontier: 0,
+            old_bytes: 0,
+        };
         // SAFETY: the page lies in a chunk that we own.
         unsafe { page.0.write(header) };
         page

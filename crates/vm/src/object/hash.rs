@@ -35,6 +35,8 @@ pub struct HashData {
     live: u32,
     /// Entries written, removed ones included.
     used: u32,
+    /// How many entries may be written.
+    capacity: u32,
     /// All entries before this one are removed.
     first: u32,
     /// How many iterations are under way. While there are any, adding a key raises.
@@ -78,11 +80,6 @@ impl HashData {
         self.index.map(|buffer| unsafe { std::slice::from_raw_parts_mut(buffer.contents(), 1 << self.index_bits) })
     }
 
-    fn capacity(&self) -> usize {
-        let limit = if self.index.is_some() { 1 << (self.index_bits - 1) } else { UNINDEXED };
-        self.entries.map_or(0, |buffer| buffer.capacity::<Entry>().min(limit))
-    }
-
     /// The first entry with this code that `accepts` takes.
     #[inline(always)]
     fn probe(&self, code: u64, mut accepts: impl FnMut(usize, Value) -> bool) -> Option<usize> {
@@ -103,7 +100,7 @@ impl HashData {
     /// Appends an entry for which there is room.
     #[inline(always)]
     fn push(&mut self, entry: Entry) {
-        let buffer = self.entries.filter(|_| (self.used as usize) < self.capacity()).expect("room was reserved");
+        let buffer = self.entries.filter(|_| (self.used as usize) < self.capacity as usize).expect("room was reserved");
         // SAFETY: just checked.
         unsafe { buffer.contents::<Entry>().add(self.used as usize).write(entry) };
         if let Some(index) = self.index() {
@@ -145,6 +142,7 @@ impl Hash {
         (data.live, data.used, data.first, data.index) = (0, 0, 0, None);
         let capacity = if capacity > UNINDEXED { capacity.next_power_of_two() } else { capacity };
         data.entries = (capacity > 0).then(|| heap.buffer(capacity * size_of::<Entry>()));
+        data.capacity = data.entries.map_or(0, |buffer| buffer.capacity::<Entry>().min(capacity.max(UNINDEXED))) as u32;
         if capacity > UNINDEXED {
             let index = heap.buffer(2 * capacity * size_of::<u32>());
             // SAFETY: the buffer has room for that many slots.
@@ -186,11 +184,11 @@ impl Hash {
     }
 
     /// The stored key that equals `key`, and its value.
-    #[inline]
+    #[inline(always)]
     pub fn get_entry(self, vm: &Vm, key: impl Into<Value>) -> Result<Option<(Value, Value)>> {
         let key = key.into();
-        if self.is_empty() {
-            return Ok(None);
+        if self.is_empty() || key.is_immediate() && self.index.is_none() {
+            return Ok(self.entries().iter().find(|entry| entry.key == key).map(|entry| (key, entry.value)));
         }
         Ok(self.position(vm, self.code(vm, key)?, key)?.map(|at| (self.entries()[at].key, self.entries()[at].value)))
     }
@@ -220,7 +218,7 @@ impl Hash {
         {
             key = text.copy(vm).frozen().value();
         }
-        if self.used as usize == self.capacity() {
+        if self.used as usize == self.capacity as usize {
             self.rebuild(self.entries(), (2 * self.len()).max(4));
         }
         self.edit().push(Entry { code, key, value });
@@ -271,7 +269,20 @@ impl Hash {
     /// Takes another hash's entries and way of comparing keys, without hashing any key again.
     pub fn assign(self, source: Hash) {
         self.edit().by_identity = source.by_identity;
-        self.rebuild(source.entries(), source.len());
+        if source.live < source.used || source.is_empty() {
+            return self.rebuild(source.entries(), source.len());
+        }
+        // With no holes to close, the buffers can be copied as they are.
+        let copy = |buffer: Buffer, bytes: usize| {
+            let copy = self.cell().heap().buffer(buffer.capacity::<u8>());
+            // SAFETY: the new buffer is as big as the old.
+            unsafe { copy.contents::<u8>().copy_from_nonoverlapping(buffer.contents(), bytes) };
+            copy
+        };
+        let entries = source.entries.map(|buffer| copy(buffer, size_of_val(source.entries())));
+        let index = source.index.map(|buffer| copy(buffer, size_of::<u32>() << source.index_bits));
+        let HashData { live, used, first, capacity, index_bits, .. } = *source;
+        *self.edit() = HashData { entries, index, live, used, first, capacity, index_bits, ..*self };
     }
 
     /// A new plain Hash with the same entries, and no default.
