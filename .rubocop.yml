@@ -9,6 +9,7 @@ AllCops:
     - "crates/*/tests/**/*"
     - "examples/**/*"
     - "target/**/*"
+    - "benches/suites/**/*"
 
 Layout:
   Enabled: true

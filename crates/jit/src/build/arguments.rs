@@ -51,7 +51,8 @@ impl Builder<'_> {
             Slot::Const(Value::NIL) => Some(BlockRef::None),
             Slot::Const(value) if let Some(symbol) = value.as_symbol() => {
                 let method = self.look_up(self.vm.classes.symbol, self.vm.symbol("to_proc"))?;
-                method.is_core.then(|| self.block_of_proc(Slot::Const(self.vm.symbol_proc(symbol).value())))
+                (method.is_core && self.code().scope.refinements.is_empty())
+                    .then(|| self.block_of_proc(Slot::Const(self.vm.symbol_proc(symbol).value())))
             }
             Slot::Const(value) => value.as_proc().map(|_| self.block_of_proc(passed)),
             _ if self.is_misjudged() => None,

@@ -29,7 +29,12 @@ impl Vm {
         let encoding = strings().next().map_or(crate::Encoding::UTF_8, Str::encoding);
         let length = self.check_length(strings().map(Str::len).sum(), Str::MAX_LENGTH, "string")?;
         let joined = self.string_with_capacity(length, encoding);
-        strings().try_for_each(|part| joined.append(self, part))?;
+        if encoding.is_ascii_compatible() && strings().all(Str::is_ascii) {
+            strings().for_each(|part| joined.push_bytes(part.bytes()));
+            joined.set_code_range(Some(crate::CodeRange::Ascii));
+        } else {
+            strings().try_for_each(|part| joined.append(self, part))?;
+        }
         Ok(joined.value())
     }
 

@@ -70,6 +70,7 @@ impl<T: Native> Gc<T> {
     #[inline]
     pub(crate) fn new(heap: Heap, class: Option<Class>, payload: T) -> Gc<T> {
         const { assert!(align_of::<T>() <= 8, "cells are aligned to eight bytes: box the value") };
+        const { assert!(size_of::<Boxed<T>>() <= super::LARGEST_CELL, "objects live in pages: box the value") };
         let cell = heap.allocate(size_of::<Boxed<T>>(), Header::of(T::KIND));
         let boxed = Boxed { header: *cell.header(), class, variables: None, vtable: &Self::VTABLE, payload };
         // SAFETY: the cell has room for this.

@@ -64,6 +64,14 @@ impl Tracer {
         }
     }
 
+    /// Marks a Ruby object, without reading it: none is large.
+    #[inline(always)]
+    fn mark_object(&mut self, cell: Cell) {
+        if Page::containing(cell.address()).mark(cell) {
+            self.pending.push(cell);
+        }
+    }
+
     /// Marks whatever the words from `low` up to `high` might point into.
     ///
     /// # Safety
@@ -84,9 +92,19 @@ impl Tracer {
         }
     }
 
+    /// Scans until nothing is pending. Each cell waits in a short queue while the processor fetches it.
     pub(super) fn drain(&mut self) {
-        while let Some(cell) = self.pending.pop() {
-            self.scan(cell);
+        let (mut queue, mut waiting) = ([None; 8], 0);
+        for turn in (0..queue.len()).cycle() {
+            let next = self.pending.pop().inspect(|cell| prefetch(cell.address()));
+            waiting += usize::from(next.is_some());
+            if waiting == 0 {
+                break;
+            }
+            if let Some(cell) = std::mem::replace(&mut queue[turn], next) {
+                waiting -= 1;
+                self.scan(cell);
+            }
         }
     }
 
@@ -114,6 +132,17 @@ impl Tracer {
         if cell.has(Flags::SIDE_VARIABLES) {
             self.visit(&self.heap.space().side_variables.get(&cell).copied());
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch(address: usize) {
+    // SAFETY: a prefetch has no effect that a program can see.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::x86_64::_mm_prefetch(address as *const i8, std::arch::x86_64::_MM_HINT_T0);
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, preserves_flags));
     }
 }
 
@@ -145,7 +174,7 @@ impl Trace for Value {
     #[inline(always)]
     fn trace(&self, tracer: &mut Tracer) {
         if let Some(cell) = self.cell() {
-            tracer.mark(cell);
+            tracer.mark_object(cell);
         }
     }
 }

@@ -34,6 +34,29 @@ impl StringLayout {
 const INLINE: usize = StringLayout::INLINE;
 const MAX_INLINE: usize = 96;
 
+/// Most strings are a few bytes, for which two overlapping moves beat a call to `memcpy`.
+///
+/// # Safety
+/// There is room for the bytes at `to`, apart from where they are.
+#[inline(always)]
+unsafe fn copy_bytes(bytes: &[u8], to: *mut u8) {
+    let (from, length) = (bytes.as_ptr(), bytes.len());
+    // SAFETY: each move lies within both ranges.
+    let ends = |size: usize| unsafe {
+        to.copy_from_nonoverlapping(from, size);
+        to.add(length - size).copy_from_nonoverlapping(from.add(length - size), size);
+    };
+    match length {
+        0 => {}
+        1 => ends(1),
+        2..4 => ends(2),
+        4..8 => ends(4),
+        8..=16 => ends(8),
+        // SAFETY: the caller's promise.
+        _ => unsafe { to.copy_from_nonoverlapping(from, length) },
+    }
+}
+
 /// A Ruby string. Nothing here checks whether it is frozen, or that a length is within [`Str::MAX_LENGTH`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
@@ -215,7 +238,7 @@ impl Str {
     pub fn push_bytes(self, bytes: &[u8]) {
         self.reserve(bytes.len());
         // SAFETY: there is room, and no string that shares the buffer sees past this one's end.
-        unsafe { self.layout().bytes.add(self.len()).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        unsafe { copy_bytes(bytes, self.layout().bytes.add(self.len())) };
         self.layout().length += bytes.len() as u32;
         self.set_code_range(None);
     }
