@@ -237,6 +237,9 @@ impl Jit for Engine {
 
     fn loop_is_hot(&self, vm: &Vm, env: Env, pc: u32) {
         let (code, counter) = (env.code(), vm.loop_counter(env));
+        if !counter.is_linked() {
+            return counter.loop_countdown.set(self.threshold());
+        }
         self.compile(vm, code, Entrance::Loop { pc, counter }, Root::Loop(env, pc));
         // The function that the loop is written in is worth compiling too, if it is called again.
         for enclosing in counter
