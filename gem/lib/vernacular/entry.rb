@@ -22,9 +22,6 @@ rescue Exception => e # rubocop:disable Lint/RescueException
   e.set_backtrace(e.backtrace[...-depth]) if !e.frozen? && e.backtrace&.at(-depth + 1)&.start_with?(__FILE__)
   # This handler runs first. Ruby reports what it raises, and the script's own handlers find that in `$!`.
   at_exit { raise e, cause: e.cause }
-else
-  # Ruby 3.1 would show them the `exit` below. A `throw` clears `$!`.
-  at_exit { catch { |tag| throw tag } }
 end
 
 # Ruby must not go on to parse the script itself. But when it stops this early it keeps the status that is given here,

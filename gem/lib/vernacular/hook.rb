@@ -168,11 +168,30 @@ module Vernacular
 
       def measuring? = defined?(::Coverage.peek_result)
 
-      # Before Ruby 4.0, `compile` counts lines only for a path that has counters already. An `eval` makes them, if
-      # coverage was set up with `eval: true`.
+      # Before Ruby 4.0, `compile` counts no lines. An `eval` does, if coverage was set up with `eval: true`.
       def measured(server, source, path, real)
-        TOPLEVEL_BINDING.eval("\n" * source.lines.size, path, 1) unless COMPILE_HAS_COVERAGE
-        compile(server, source, path, real)
+        code = compile(server, source, path, real)
+        return code if COMPILE_HAS_COVERAGE || !measuring_evals?(path)
+
+        # In an `eval`, a `return` at the top level raises.
+        ISEQ.compile(<<~RUBY, path, real, 1, coverage_enabled: false)
+          begin
+            eval(#{source.b.dump}.b.force_encoding(Encoding::UTF_8), binding, __FILE__, 1)
+          rescue LocalJumpError
+            raise unless $!.reason == :return && $!.backtrace_locations[0].label.start_with?("<")
+          end
+        RUBY
+      end
+
+      def measuring_evals?(path)
+        if @measuring_evals.nil?
+          TOPLEVEL_BINDING.eval("", path, 1)
+          @measuring_evals = ::Coverage.peek_result.key?(path)
+        end
+        @measuring_evals
+      rescue RuntimeError
+        # Coverage is loaded, but not set up yet.
+        false
       end
 
       def quiet_highlighting
