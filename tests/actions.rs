@@ -101,7 +101,10 @@ fn no_run_sees_another() {
 
 #[test]
 fn limits_stop_a_run_and_not_the_next() {
-    for code in ["1 while true", "'a' * 10**10", "a = []; loop { a << 'a' * 100_000 }", "Array.new(10**9)"] {
+    let backtracking = r"'a' * 40 + '!' =~ /\A(a+)+\1$/";
+    for code in
+        [backtracking, "1 while true", "'a' * 10**10", "a = []; loop { a << 'a' * 100_000 }", "Array.new(10**9)"]
+    {
         assert!(run(code).unwrap_err().contains("limit"), "{code}");
         assert_eq!(value("1 + 1"), "2");
     }

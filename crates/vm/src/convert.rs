@@ -78,7 +78,8 @@ macro_rules! into_value {
 }
 
 into_value! {
-    Value, bool, Array, Str, Symbol: |_, this| Value::from(this);
+    Value: |_, this| this;
+    bool, Array, Str, Symbol: |_, this| Value::from(this);
     (): |_, _this| Value::NIL;
     u8, u16, i32, u32: |_, this| Value::fixnum(this.into());
     i64: |vm, this| vm.integer(this);

@@ -190,9 +190,11 @@ impl<'a> Matcher<'a> {
             return Ok((false, region));
         }
         let limit = if direction == Direction::Forward { end } else { 0 };
-        let limits = self.timeout.map(|timeout| {
+        let limits = (self.timeout.is_some() || vm.limits().is_some()).then(|| {
             let mut limits = regexec::onig_new_match_param();
-            limits.time_limit = (timeout.as_millis() as u64).max(1);
+            limits.time_limit = self.timeout.map_or(0, |timeout| (timeout.as_millis() as u64).max(1));
+            // In a limited VM, a search may backtrack as many times as there are steps left.
+            limits.retry_limit_in_search = vm.limits().map_or(0, |left| left.steps.max(1));
             limits
         });
         let (status, region) = match (direction, &limits) {
@@ -203,6 +205,7 @@ impl<'a> Matcher<'a> {
         };
         match status {
             onig::ONIG_MISMATCH.. => Ok((status >= 0, region)),
+            onig::ONIGERR_RETRY_LIMIT_IN_SEARCH_OVER => Err(vm.exhaust()),
             onig::ONIGERR_TIME_LIMIT_OVER => {
                 Err(vm.error(vm.builtin_module("Regexp::TimeoutError"), "regexp match timeout"))
             }

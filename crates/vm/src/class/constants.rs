@@ -221,7 +221,8 @@ impl Vm {
         };
         match self.find_constant(search, name)? {
             Some((owner, constant)) if constant.private && !matches!(search, ConstantSearch::Lexical(_)) => {
-                if self.has_core_method(self.class_of(base), "const_missing") {
+                let has_own_handler = !self.has_core_method(self.class_of(base), "const_missing");
+                if !has_own_handler {
                     let message =
                         format!("private constant {}::{} referenced", self.module_name(owner), name.text(self));
                     return Err(self.name_error(owner.value(), name, message));

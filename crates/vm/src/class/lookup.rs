@@ -46,8 +46,8 @@ impl Vm {
     pub fn find_method(&self, class: Class, name: impl Name) -> Option<Method> {
         let name = name.symbol(self);
         let version = self.symbols.state(name).method_version.get();
-        let slot =
-            &self.method_cache.0[(class.value().bits() as usize / 64 ^ (name.0 as usize).wrapping_mul(61)) % ENTRIES];
+        let hash = (class.value().bits() as usize / 64) ^ (name.0 as usize).wrapping_mul(61);
+        let slot = &self.method_cache.0[hash % ENTRIES];
         let entry = slot.get();
         if entry.class == Some(class) && entry.name == name.0 && entry.version == version {
             return entry.method;

@@ -64,13 +64,16 @@ pub struct Limits {
     pub bytes: usize,
 }
 
+type Handler = fn(&Vm) -> Result<()>;
+type FeatureTest = fn(&Vm, Str) -> bool;
+
 #[derive(Default)]
 pub(crate) struct Safepoints {
     /// The lowest stack address that the running context may call at.
     pub stack_limit: Cell<usize>,
     pub limits: Cell<Option<Limits>>,
-    handler: Cell<Option<fn(&Vm) -> Result<()>>>,
-    pub is_feature_taken: Cell<Option<fn(&Vm, Str) -> bool>>,
+    handler: Cell<Option<Handler>>,
+    pub is_feature_taken: Cell<Option<FeatureTest>>,
     pub last_missing: Cell<Missing>,
 }
 
