@@ -97,8 +97,8 @@ impl Engine {
             self.counters.borrow_mut().failed += 1;
             return;
         };
-        // What has just been inlined may soon be called no more.
-        for inlined in &unit.metadata.inlined {
+        // What has just been inlined may soon be called no more. The eager mode is there to compile it anyway.
+        for inlined in unit.metadata.inlined.iter().filter(|_| self.options.mode == Mode::Background) {
             inlined.countdown.set(inlined.countdown.get().max(self.threshold()));
         }
         let addresses = Addresses {

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use vernacular_vm::Global;
 
 use super::{
-    BUNDLED_FOLDER, as_path, bundled_image, bytes_of, installed, path_string, real_path,
+    BUNDLED_FOLDER, as_path, bundled_image, bytes_of, installed, path_string,
     search::{expand, is_explicit, is_extension, stem},
 };
 use crate::{concurrency::mutex::Mutex, prelude::*};
@@ -127,10 +127,10 @@ impl Features {
     }
 
     /// Whether this file is loaded, under any path.
-    pub fn has_file(&self, path: &Path) -> bool {
+    pub fn has_file(&self, path: &Path, real_path: &Path) -> bool {
         let candidates = self.by_name.get(short_name(bytes_of(path)));
         candidates.is_some_and(|all| all.iter().any(|feature| **feature == *bytes_of(path)))
-            || self.real_paths.contains(&real_path(path))
+            || self.real_paths.contains(real_path)
     }
 }
 

@@ -104,6 +104,20 @@ fn load_error(vm: &Vm, message: &str, path: Str) -> Raised {
 
 /// Has the embedder's loader compile a file, or `text` under that file's name, and gives the parser's warnings.
 pub fn compile(vm: &Vm, path: &Path, text: Option<&[u8]>, options: Options) -> Result<Source> {
+    match text {
+        Some(text) => compile_from(vm, path, Origin::Text(text), options),
+        None => compile_from(vm, path, Origin::File(&real_path(path)), options),
+    }
+}
+
+/// Where a source is.
+enum Origin<'a> {
+    Text(&'a [u8]),
+    /// In the file with this real path.
+    File(&'a Path),
+}
+
+fn compile_from(vm: &Vm, path: &Path, origin: Origin, options: Options) -> Result<Source> {
     let name = path_string(vm, path);
     if let Some(bytes) = bundled_at(vm, path) {
         let image = Image::open(bytes).map_err(|invalid| vm.runtime_error(invalid.to_string()))?;
@@ -112,14 +126,13 @@ pub fn compile(vm: &Vm, path: &Path, text: Option<&[u8]>, options: Options) -> R
     let loader = vm.service::<Box<dyn Loader>>().ok_or_else(|| load_error(vm, "this VM loads no files", name))?;
     let options =
         Options { path: name.to_string(), frozen_string_literal: settings(vm).frozen_string_literal, ..options };
-    let (compiled, real_path) = match text {
-        Some(text) => (loader.compile(text, &options), None),
-        None => {
-            let real = real_path(path);
-            if let Some(source) = loader.intercept(vm, path, &real, &options)? {
+    let (compiled, real_path) = match origin {
+        Origin::Text(text) => (loader.compile(text, &options), None),
+        Origin::File(real) => {
+            if let Some(source) = loader.intercept(vm, path, real, &options)? {
                 return Ok(source);
             }
-            (loader.load(path, &real, &options), Some(path_string(vm, &real)))
+            (loader.load(path, real, &options), Some(path_string(vm, real)))
         }
     };
     let image = compiled.map_err(|failure| match failure {

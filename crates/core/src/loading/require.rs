@@ -5,9 +5,9 @@ use std::path::Path;
 use vernacular_compiler::Options;
 
 use super::{
-    as_path, bytes_of, compile,
+    Origin, as_path, bytes_of, compile, compile_from,
     features::{self, Features, Underway},
-    load_error, path_string,
+    load_error, path_string, real_path,
     search::{self, is_extension, path_argument, stem},
 };
 use crate::{
@@ -73,15 +73,16 @@ fn require_file(vm: &Vm, path: &Path) -> Result<bool> {
         mutex::acquire(vm, lock)?;
         mutex::unlock(vm, lock)?;
     }
-    if features::current(vm).has_file(path) {
+    let real = real_path(path);
+    if features::current(vm).has_file(path, &real) {
         return Ok(false);
     }
     let lock = mutex::new(vm, vm.builtin_module("Thread::Mutex"));
     mutex::acquire(vm, lock)?;
     state.edit().underway.push(Underway { path: path.into(), thread: current_thread(vm), lock });
-    let result = compile(vm, path, None, Options::default()).and_then(|source| {
+    let result = compile_from(vm, path, Origin::File(&real), Options::default()).and_then(|source| {
         vm.run_file(source)?;
-        features::provide(vm, path, as_path(source.real_path.unwrap_or(source.path).bytes()))
+        features::provide(vm, path, &real)
     });
     state.edit().underway.retain(|file| file.path != path);
     vm.ensure(result, || mutex::unlock(vm, lock).map(drop)).map(|()| true)

@@ -6,7 +6,9 @@ mod simplify_phis;
 
 use crate::ir::Graph;
 
-const PASSES: [(&str, fn(&mut Graph)); 4] = [
+type Pass = fn(&mut Graph);
+
+const PASSES: [(&str, Pass); 4] = [
     ("simplify_phis", simplify_phis::run),
     ("number_values", number_values::run),
     ("simplify_phis", simplify_phis::run),
