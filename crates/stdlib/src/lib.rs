@@ -3,8 +3,10 @@
 
 mod date;
 mod digest;
+mod escape;
 mod etc;
 mod fcntl;
+mod json;
 mod monitor;
 mod stringio;
 mod strscan;

@@ -124,9 +124,11 @@ pub(super) fn find_with<T: AsRef<Path>>(name: &[u8], ending: &[u8], folders: &[T
     find_in(&[base, ending].concat(), folders)
 }
 
+/// A file such as `psych.so.rb` stands in for a C extension alone, and leaves `psych.rb` to the installed Ruby.
 fn find_bundled(vm: &Vm, name: &[u8]) -> Option<PathBuf> {
-    let name = stem(as_path(name).strip_prefix(BUNDLED_FOLDER).map_or(name, bytes_of));
-    bundled_image(vm, name).map(|_| Path::new(BUNDLED_FOLDER).join(as_path(&[name, b".rb"].concat())))
+    let name = as_path(name).strip_prefix(BUNDLED_FOLDER).map_or(name, bytes_of);
+    let name = [name, stem(name)].into_iter().find(|name| bundled_image(vm, name).is_some())?;
+    Some(Path::new(BUNDLED_FOLDER).join(as_path(&[name, b".rb"].concat())))
 }
 
 /// The file that `require` would load.
