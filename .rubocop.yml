@@ -17,17 +17,6 @@ Layout:
 Lint:
   Enabled: true
 
-# The core library's `initialize` methods return what CRuby's do, and set up their objects through primitives.
-Lint/MissingSuper:
-  Exclude: ["crates/runtime/ruby/**/*"]
-
-Lint/ReturnInVoidContext:
-  Exclude: ["crates/runtime/ruby/**/*"]
-
-# It takes the values of those methods, and of blocks that are given to `each`, to be unused.
-Lint/Void:
-  Exclude: ["crates/runtime/ruby/**/*"]
-
 Layout/LineLength:
   Max: 120
 

@@ -49,7 +49,9 @@ class PP < PrettyPrint
 
       guard_inspect_key do
         push_inspect_key(object)
-        group { PP.mcall(object, Kernel, :respond_to?, :pretty_print) ? object.pretty_print(self) : text(object.inspect) }
+        group do
+          PP.mcall(object, Kernel, :respond_to?, :pretty_print) ? object.pretty_print(self) : text(object.inspect)
+        end
       ensure
         pop_inspect_key(object) unless PP.sharing_detection
       end
@@ -74,7 +76,9 @@ class PP < PrettyPrint
 
     def pp_object(object)
       object_address_group(object) do
-        pp_fields(object.pretty_print_instance_variables) { |name| PP.mcall(object, Kernel, :instance_variable_get, name) }
+        pp_fields(object.pretty_print_instance_variables) do |name|
+          PP.mcall(object, Kernel, :instance_variable_get, name)
+        end
       end
     end
 
@@ -118,7 +122,8 @@ class PP < PrettyPrint
 
   module ObjectMixin
     def pretty_print(printer)
-      plain = PP.mcall(self, Kernel, :respond_to?, :inspect) && PP.mcall(self, Kernel, :method, :inspect).owner == Kernel
+      plain = PP.mcall(self, Kernel, :respond_to?, :inspect) &&
+              PP.mcall(self, Kernel, :method, :inspect).owner == Kernel
       plain ? printer.pp_object(self) : printer.text(inspect)
     end
 

@@ -43,7 +43,8 @@ module JSON
     def create(kind, value)
       return value unless kind.respond_to?(:json_creatable?) ? kind.json_creatable? : kind.respond_to?(:json_create)
 
-      JSON.deprecation_warning("pass `create_additions: true` or use JSON.unsafe_load to make objects") unless @additions
+      advice = "pass `create_additions: true` or use JSON.unsafe_load to make objects"
+      JSON.deprecation_warning(advice) unless @additions
       kind.json_create(value)
     end
   end

@@ -17,7 +17,8 @@ module URI
     end
 
     def hostname=(name)
-      self.host = name&.include?(":") && !name.start_with?("[") ? "[#{name}]" : name
+      needs_brackets = name && name.include?(":") && !name.start_with?("[")
+      self.host = needs_brackets ? "[#{name}]" : name
     end
 
     def registry=(_registry)

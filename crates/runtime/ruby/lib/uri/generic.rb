@@ -67,7 +67,7 @@ module URI
     def authority = ([@user, @password, @host, @port] if @user || @host || @port)
     def decoded_user = @user && URI.decode_uri_component(@user)
     def decoded_password = @password && URI.decode_uri_component(@password)
-    def hostname = host&.start_with?("[") && host.end_with?("]") ? host[1...-1] : host
+    def hostname = host&.start_with?("[") && host&.end_with?("]") ? host[1...-1] : host
     def hierarchical? = !@path.nil?
     def absolute? = !@scheme.nil?
     alias absolute absolute?
@@ -84,7 +84,7 @@ module URI
     def normalize = dup.tap(&:normalize!)
 
     def normalize!
-      set_path("/") if path&.empty?
+      set_path("/") if path == ""
       set_scheme(scheme)
       set_host(host&.downcase)
       nil

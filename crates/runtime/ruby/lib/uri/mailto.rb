@@ -55,7 +55,8 @@ module URI
     end
 
     def to_s
-      "#{@scheme}:#{@to}#{"?" if @headers.any?}#{@headers.map { _1.join("=") }.join("&")}#{"##{@fragment}" if @fragment}"
+      query = "?#{@headers.map { _1.join("=") }.join("&")}" if @headers.any?
+      "#{@scheme}:#{@to}#{query}#{"##{@fragment}" if @fragment}"
     end
 
     # The message that this describes.
