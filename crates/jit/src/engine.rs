@@ -21,7 +21,7 @@ use crate::{
     lower::{Addresses, Backend},
     memory::{CodeSpace, MachineCode},
     unit::{Entrance, ExitInfo, History, Reason, Unit, UnitData},
-    worker::{Finished, Job, Worker},
+    worker::{Finished, Job, Worker, survive},
 };
 
 /// After this many retirements, code is compiled with no guess that could fail for good.
@@ -93,7 +93,7 @@ impl Engine {
         let unit =
             vm.hidden(UnitData { code, entrance, is_valid, is_attached, curable_exits, metadata, machine_code: None });
         let is_cautious = History::of(vm, unit.owner()).retirements >= BOLD_ATTEMPTS;
-        let Some(graph) = build(vm, unit, root, is_cautious) else {
+        let Some(graph) = survive(|| build(vm, unit, root, is_cautious)).flatten() else {
             self.counters.borrow_mut().failed += 1;
             return;
         };

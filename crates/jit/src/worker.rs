@@ -29,10 +29,22 @@ pub struct Finished {
     pub code: Result<Vec<u8>, String>,
 }
 
+/// A fault in compiling costs a user only speed: the code stays interpreted. In a debug build it is fatal.
+pub fn survive<T>(compile: impl FnOnce() -> T) -> Option<T> {
+    if cfg!(debug_assertions) {
+        Some(compile())
+    } else {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(compile)).ok()
+    }
+}
+
 impl Job {
     pub fn run(mut self, backend: &mut Backend) -> Finished {
-        optimize(&mut self.graph);
-        Finished { code: backend.compile(&self.graph, self.unit, self.addresses), job: self }
+        let code = survive(|| {
+            optimize(&mut self.graph);
+            backend.compile(&self.graph, self.unit, self.addresses)
+        });
+        Finished { code: code.unwrap_or_else(|| Err("the compiler panicked".into())), job: self }
     }
 }
 

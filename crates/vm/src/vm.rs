@@ -20,6 +20,8 @@ use crate::{
     object::{shape::Shapes, symbol::Symbols},
 };
 
+const RECENT_STATES: usize = 128;
+
 /// A Ruby runtime.
 pub struct Vm {
     /// The innermost frame.
@@ -59,6 +61,8 @@ pub struct Vm {
     /// The constants whose files are being autoloaded, and by whom.
     pub(crate) autoloads: RefCell<Vec<(Class, Symbol, Context)>>,
     states: RefCell<FxHashMap<TypeId, Value>>,
+    /// Some of `states`, each in a place that is known when compiling.
+    recent_states: [Cell<Value>; RECENT_STATES],
     services: RefCell<FxHashMap<TypeId, std::rc::Rc<dyn Any>>>,
 }
 
@@ -92,6 +96,7 @@ impl Vm {
             unique_strings: RefCell::default(),
             autoloads: RefCell::default(),
             states: RefCell::default(),
+            recent_states: [const { Cell::new(Value::NIL) }; RECENT_STATES],
             services: RefCell::default(),
         });
         // Operators come first, so that an operator's symbol is its number plus one.
@@ -111,7 +116,20 @@ impl Vm {
     }
 
     /// This VM's one `T`, made on first use. It is where a library keeps what would otherwise be a static.
+    #[inline]
     pub fn state<T: Native + Default>(&self) -> Gc<T> {
+        use std::hash::BuildHasher;
+        let recent =
+            &self.recent_states[rustc_hash::FxBuildHasher.hash_one(TypeId::of::<T>()) as usize % RECENT_STATES];
+        recent.get().downcast().unwrap_or_else(|| {
+            let state = self.find_state::<T>();
+            recent.set(state.value());
+            state
+        })
+    }
+
+    #[cold]
+    fn find_state<T: Native + Default>(&self) -> Gc<T> {
         let known = self.states.borrow().get(&TypeId::of::<T>()).and_then(|state| state.downcast());
         known.unwrap_or_else(|| {
             let state = self.hidden(T::default());

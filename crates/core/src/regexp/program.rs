@@ -1,7 +1,7 @@
 //! Compiled patterns, which regexps with the same source share.
 
 use std::{
-    cell::{Cell, OnceCell},
+    cell::{OnceCell, RefCell},
     rc::Rc,
 };
 
@@ -52,7 +52,7 @@ pub struct Program {
     pub usual_alphabet: Alphabet,
     engines: [OnceCell<Box<Engine>>; 2],
     /// Where the engine reports groups, kept from one search to the next.
-    pub region: Cell<Option<OnigRegion>>,
+    pub region: RefCell<Option<OnigRegion>>,
 }
 
 /// A source, the index of its encoding, and the options.

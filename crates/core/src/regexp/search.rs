@@ -180,14 +180,14 @@ impl<'a> Matcher<'a> {
         text: &[u8],
         from: usize,
         direction: Direction,
-        region: Option<OnigRegion>,
-    ) -> Result<(bool, Option<OnigRegion>)> {
+        region: &mut Option<OnigRegion>,
+    ) -> Result<bool> {
         let (engine, end, flags) = (self.engine, text.len(), onig::ONIG_OPTION_NONE);
         if i32::try_from(end).is_err() {
             return Err(vm.range_error("a string of 2 GB or more is too long to match"));
         }
         if from > end {
-            return Ok((false, region));
+            return Ok(false);
         }
         let limit = if direction == Direction::Forward { end } else { 0 };
         let limits = (self.timeout.is_some() || vm.limits().is_some()).then(|| {
@@ -197,15 +197,17 @@ impl<'a> Matcher<'a> {
             limits.retry_limit_in_search = vm.limits().map_or(0, |left| left.steps.max(1));
             limits
         });
-        let (status, region) = match (direction, &limits) {
-            (Direction::Here, None) => regexec::onig_match(engine, text, end, from, region, flags),
-            (Direction::Here, Some(it)) => regexec::onig_match_with_param(engine, text, end, from, region, flags, it),
-            (_, None) => regexec::onig_search(engine, text, end, from, limit, region, flags),
-            (_, Some(it)) => regexec::onig_search_with_param(engine, text, end, from, limit, region, flags, it),
+        let empty = region.take();
+        let status;
+        (status, *region) = match (direction, &limits) {
+            (Direction::Here, None) => regexec::onig_match(engine, text, end, from, empty, flags),
+            (Direction::Here, Some(it)) => regexec::onig_match_with_param(engine, text, end, from, empty, flags, it),
+            (_, None) => regexec::onig_search(engine, text, end, from, limit, empty, flags),
+            (_, Some(it)) => regexec::onig_search_with_param(engine, text, end, from, limit, empty, flags, it),
         };
         match status {
-            onig::ONIG_MISMATCH.. => Ok((status >= 0, region)),
             onig::ONIGERR_RETRY_LIMIT_IN_SEARCH_OVER => Err(vm.exhaust()),
+            onig::ONIG_MISMATCH.. => Ok(status >= 0),
             onig::ONIGERR_TIME_LIMIT_OVER => {
                 Err(vm.error(vm.builtin_module("Regexp::TimeoutError"), "regexp match timeout"))
             }
@@ -227,7 +229,7 @@ impl<'a> Matcher<'a> {
     #[inline]
     pub fn is_match(&self, vm: &Vm, from: usize) -> Result<bool> {
         let (text, from) = self.view(from);
-        Ok(self.run(vm, text, from, Direction::Forward, None)?.0)
+        self.run(vm, text, from, Direction::Forward, &mut None)
     }
 
     /// The nearest match to an offset.
@@ -242,11 +244,13 @@ impl<'a> Matcher<'a> {
     }
 
     /// Like [`Matcher::find`], but the subject seems to begin at `start`.
+    #[inline(always)]
     pub fn find_within(&self, vm: &Vm, start: usize, from: usize, direction: Direction) -> Result<Option<Groups>> {
         let ((text, from), (_, start)) = (self.view(from), self.view(start));
         let Some(text) = text.get(start..) else { return Ok(None) };
-        let region = self.program.region.take().unwrap_or_default();
-        let (is_found, region) = self.run(vm, text, from.saturating_sub(start), direction, Some(region))?;
+        let mut region = self.program.region.borrow_mut();
+        region.get_or_insert_default();
+        let is_found = self.run(vm, text, from.saturating_sub(start), direction, &mut region)?;
         let place = |offset: i32| match (usize::try_from(offset), &self.transcoded) {
             (Ok(offset), None) => (start + offset) as u32,
             (Ok(offset), Some(other)) => other.across(start + offset, 1) as u32,
@@ -256,7 +260,6 @@ impl<'a> Matcher<'a> {
             let pairs = region.beg.iter().zip(&region.end).take(region.num_regs as usize);
             Groups(pairs.map(|(&start, &end)| [place(start), place(end)]).collect())
         });
-        self.program.region.set(region);
         Ok(groups)
     }
 }

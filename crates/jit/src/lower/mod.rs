@@ -26,7 +26,6 @@ pub struct Addresses {
 pub struct Backend {
     isa: OwnedTargetIsa,
     context: Context,
-    builder: FunctionBuilderContext,
 }
 
 const MEMORY: MemFlagsData = MemFlagsData::trusted();
@@ -51,7 +50,7 @@ impl Backend {
         }
         let isa =
             cranelift_native::builder()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())?;
-        Ok(Backend { isa, context: Context::new(), builder: FunctionBuilderContext::new() })
+        Ok(Backend { isa, context: Context::new() })
     }
 
     fn function(
@@ -61,7 +60,8 @@ impl Backend {
     ) -> Result<Vec<u8>, String> {
         self.context.clear();
         self.context.func.signature = signature;
-        let mut builder = FunctionBuilder::new(&mut self.context.func, &mut self.builder);
+        let mut scratch = FunctionBuilderContext::new();
+        let mut builder = FunctionBuilder::new(&mut self.context.func, &mut scratch);
         let entry = builder.create_block();
         builder.append_block_params_for_function_params(entry);
         builder.switch_to_block(entry);

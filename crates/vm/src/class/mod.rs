@@ -230,8 +230,8 @@ impl Vm {
         }
     }
 
-    /// How many instance variables a new instance gets room for. It starts as what the class's methods that have run,
-    /// its writers and its initialisers can set, and grows when an instance needs more.
+    /// How many instance variables a new instance gets room for. It starts as what the class's methods can set, and
+    /// grows when an instance needs more.
     #[inline]
     pub fn slots_for(&self, class: Class) -> usize {
         class.slot_hint.get().map_or_else(|| self.estimate_slots(class), usize::from)
@@ -239,19 +239,25 @@ impl Vm {
 
     #[cold]
     fn estimate_slots(&self, class: Class) -> usize {
-        let (mut names, initialize) = (rustc_hash::FxHashSet::default(), self.symbol("initialize"));
-        for owner in class.ancestors().take_while(|owner| !self.classes.object.chain.contains(owner)) {
-            for (&name, method) in &owner.methods {
-                match (&method.body, method.code()) {
-                    (MethodBody::Writer(attribute), _) => names.extend([attribute.name]),
-                    (_, Some(code)) if code.is_linked() || name == initialize && self.link(code).is_ok() => {
-                        let written =
-                            code.linked().instructions.iter().filter(|at| matches!(at.op, Op::SetIvar { .. }));
-                        names.extend(written.map(|instruction| instruction.variable_site().name));
-                    }
-                    _ => {}
-                }
+        /// Enough for any class that is written by hand. Past it, the hint is left to grow.
+        const METHODS_READ: usize = 200;
+        let mut names = rustc_hash::FxHashSet::default();
+        let owners = class.ancestors().take_while(|owner| !self.classes.object.chain.contains(owner));
+        for method in owners.flat_map(Class::own_methods).filter(|method| !method.is_core).take(METHODS_READ) {
+            if let MethodBody::Writer(attribute) = &method.body {
+                names.insert(attribute.name);
             }
+            // Linking each would keep much that is never called.
+            let Some((code, Ok(function))) = method.code().map(|code| (code, code.source.image.function(code.id)))
+            else {
+                continue;
+            };
+            let written =
+                function.ops.iter().filter_map(|op| if let Op::SetIvar { name, .. } = *op { Some(name) } else { None });
+            names.extend(
+                written
+                    .filter_map(|name| code.source.symbol(self, name).map_err(|raised| self.take_unwind(raised)).ok()),
+            );
         }
         let slots = names.len().min(crate::object::shape::MAX_INLINE_SLOTS);
         class.slot_hint.set(Some(slots as u8));

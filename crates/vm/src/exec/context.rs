@@ -16,7 +16,7 @@ use crate::{Backtrace, CapturedEnv, Gc, Native, Result, Specials, Tracer, Value,
 
 /// Unoptimised Rust has much larger frames.
 const SCALE: usize = if cfg!(debug_assertions) { 4 } else { 1 };
-const ROOT_STACK: usize = SCALE * (8 << 20);
+const ROOT_STACK: usize = SCALE * (32 << 20);
 const FIBER_STACK: usize = SCALE * (2 << 20);
 /// Left for builtins that do not check, for raising the error, and for rebuilding inlined frames.
 const RESERVE: usize = SCALE * (256 << 10);

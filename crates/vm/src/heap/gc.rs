@@ -40,6 +40,7 @@ struct Boxed<T> {
 /// Where a [`Gc`]'s Rust value starts in its cell.
 pub const PAYLOAD: usize = size_of::<Boxed<()>>();
 
+#[inline(always)]
 pub(super) fn vtable(cell: Cell) -> &'static Vtable {
     debug_assert!(cell.kind() as u8 >= Kind::Native as u8);
     // SAFETY: cells of these kinds are made by `Gc::new`.

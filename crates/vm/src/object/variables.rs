@@ -111,7 +111,7 @@ impl Holder {
         self.0.note_write();
         if self.0.kind() == Kind::Object {
             let class = self.0.class().real();
-            let needed = self.inline().len() + old.len() + 1;
+            let needed = self.inline().len() + (2 * old.len()).max(2);
             class.slot_hint.set(class.slot_hint.get().max(Some(needed.min(MAX_INLINE_SLOTS) as u8)));
         }
     }

@@ -279,14 +279,14 @@ impl Builder<'_> {
                 let hash = this.narrow_to_class(first, classes.hash, otherwise);
                 this.finish(hash);
             }),
-            ("plain_array" | "elements", []) => {
+            ("plain_array" | "elements" | "yields_singly", []) => {
                 let Some(class) = self.class_of(first) else { return };
                 let each =
                     self.look_up(class, self.vm.symbol("each")).filter(|each| each.is_core).map(|each| each.owner);
                 if each == Some(classes.array)
-                    || name == "elements" && [Some(classes.range), Some(classes.hash)].contains(&each)
+                    || name != "plain_array" && [Some(classes.range), Some(classes.hash)].contains(&each)
                 {
-                    self.finish(first);
+                    self.finish(if name == "yields_singly" { Slot::Const(Value::TRUE) } else { first });
                 } else if name == "plain_array" && !class.inherits(classes.array) {
                     self.finish(NIL);
                 }
