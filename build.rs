@@ -28,6 +28,12 @@ fn main() -> io::Result<()> {
             hash(&path, &mut hasher)?;
         }
     }
+    // Relocating the parsers' and the JIT's tables would take a quarter of start-up.
+    if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux")
+        && std::env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|libc| libc == "gnu")
+    {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     println!("cargo::rustc-env=VERNACULAR_BUILD={:016x}", hasher.finish());
     Ok(())
 }

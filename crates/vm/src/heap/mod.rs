@@ -178,7 +178,7 @@ impl Heap {
                 page.header().frontier = page.end();
             }
             let page = space.classes[class].reusable.pop().unwrap_or_else(|| {
-                let page = space.empty_pages.pop().unwrap_or_else(|| space.chunks.take_page(self));
+                let page = space.empty_pages.pop().unwrap_or_else(|| space.chunks.take_page(self, from != 0));
                 page.assign(class, CELL_SIZES[class]);
                 page
             });

@@ -143,7 +143,8 @@ pub(super) struct Chunks {
 }
 
 impl Chunks {
-    pub fn take_page(&mut self, heap: Heap) -> Page {
+    /// A page that has never been used. With `will_fill`, its memory is mapped in one step and not by eight faults.
+    pub fn take_page(&mut self, heap: Heap, will_fill: bool) -> Page {
         if self.untouched.is_empty() {
             // SAFETY: the layout is not empty.
             let start = unsafe { std::alloc::alloc(CHUNK) } as usize;
@@ -155,6 +156,13 @@ impl Chunks {
         }
         let page = Page::containing(self.untouched.start);
         self.untouched.start += PAGE_SIZE;
+        if will_fill {
+            #[cfg(target_os = "linux")]
+            // SAFETY: the page is ours, and this changes none of its contents. It is only a hint, so it may fail.
+            unsafe {
+                libc::madvise(page.0.as_ptr().cast(), PAGE_SIZE, libc::MADV_POPULATE_WRITE)
+            };
+        }
         let marks = [0; MARK_WORDS];
         let header = PageHeader {
             marks,

@@ -83,8 +83,7 @@ impl Tracer {
             let word = unsafe { (slot as *const usize).read_volatile() };
             let found = match space.chunks.page_at(word) {
                 Some(page) => page.live_cell_at(word, self.full),
-                None if word > u32::MAX as usize => space.large.cell_at(word),
-                None => None,
+                None => space.large.cell_at(word),
             };
             if let Some(cell) = found {
                 self.mark(cell);
