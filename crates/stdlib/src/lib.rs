@@ -1,6 +1,7 @@
 //! Ruby's bundled libraries: the parts that are written in Rust. Each module is one library, and is installed when
 //! that library's Ruby file calls `Primitive.install_library` with its name.
 
+mod console;
 mod date;
 mod digest;
 mod escape;
@@ -8,8 +9,12 @@ mod etc;
 mod fcntl;
 mod json;
 mod monitor;
+mod psych;
+mod ripper;
+mod socket;
 mod stringio;
 mod strscan;
+mod zlib;
 
 use vernacular_core::prelude::*;
 

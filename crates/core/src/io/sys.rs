@@ -47,7 +47,7 @@ impl<T> Argument for &T {
 }
 
 /// The error in `errno`, if a call returned -1.
-pub(crate) fn checked<T: From<i8> + PartialEq>(result: T) -> io::Result<T> {
+pub fn checked<T: From<i8> + PartialEq>(result: T) -> io::Result<T> {
     if result == T::from(-1) { Err(io::Error::last_os_error()) } else { Ok(result) }
 }
 
@@ -94,7 +94,7 @@ calls! {
 ///
 /// # Safety
 /// All zeros is a valid `T`.
-pub(crate) unsafe fn filled<T>(call: impl FnOnce(*mut T) -> c_int) -> io::Result<T> {
+pub unsafe fn filled<T>(call: impl FnOnce(*mut T) -> c_int) -> io::Result<T> {
     let mut out = MaybeUninit::zeroed();
     checked(call(out.as_mut_ptr()))?;
     // SAFETY: the caller's promise.
