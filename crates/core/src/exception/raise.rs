@@ -88,6 +88,9 @@ fn raise_with(vm: &Vm, exception: Value, trim: fn(Gc<Backtrace>)) -> Result {
         let backtrace = vm.backtrace();
         trim(backtrace);
         super::backtrace::set_locations(vm, exception, backtrace);
+        if vm.find_method(vm.class_of(exception), "set_backtrace").is_some_and(|method| !method.is_core) {
+            vm.call(exception, "set_backtrace", &[vm.call(exception, "backtrace", &[])?])?;
+        }
     }
     Err(vm.raise_as_it_is(exception))
 }

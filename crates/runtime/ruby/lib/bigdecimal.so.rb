@@ -31,8 +31,9 @@ class BigDecimal < Numeric
   def -@ = Making.raw(-@sign, -@digits, @power)
   def abs = @sign < 0 ? -self : self
   def _decimal_shift(places) = @digits == 0 ? self : Making.finite(@digits, @power + places)
-  def _dump(_limit = nil) = "#{(([exponent, 0].max + 8) / 9 * 9) + ((scale + 8) / 9 * 9) + (@digits == 0 ? 9 : 0)}:#{self}"
-  def inspect = to_s
+
+  def _dump(_limit = nil) = "#{(([exponent,
+                                  0].max + 8) / 9 * 9) + ((scale + 8) / 9 * 9) + (@digits == 0 ? 9 : 0)}:#{self}"
 
   def coerce(other)
     [operand(other) || raise(TypeError, "#{other.class} can't be coerced into BigDecimal"), self]
@@ -54,9 +55,10 @@ class BigDecimal < Numeric
 
   %i[< <= > >=].each do |name|
     define_method(name) do |other|
-      order = self <=> other
+      order = self <=> other if operand(other)
       next order.__send__(name, 0) if order
       next false if operand(other)
+      next coerced(name, other) if other.respond_to?(:coerce)
 
       raise ArgumentError, "comparison of BigDecimal with #{other.nil? ? "nil" : other.class} failed"
     end
@@ -84,6 +86,7 @@ class BigDecimal < Numeric
     body = @digits == 0 ? rough.abs.to_s : spelled(format[/\d+/].to_i, format.match?(/f/i))
     "#{sign}#{body}".force_encoding(Encoding::US_ASCII)
   end
+  alias inspect to_s
 
   protected
 

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-Primitive.install_library("json")
+require "json/ext/parser"
 
 module JSON
   VERSION = "2.18.0"
@@ -81,15 +81,6 @@ module JSON
 
     private
 
-    # What the parser calls with a number's text, for the option `decimal_class`.
-    def decimal_maker(kind)
-      maker = %i[try_convert new].find { |name| kind.respond_to?(name) }
-      return kind.method(maker) if maker
-
-      outer, _, name = kind.name.rpartition("::")
-      (outer.empty? ? Kernel : Object.const_get(outer)).method(name)
-    end
-
     def load_with(defaults, source, callback, options)
       return load_with({}, source, nil, callback) if Hash === callback && !options
 
@@ -143,7 +134,7 @@ module JSON
 end
 
 require "json/revival"
-require "json/state"
+require "json/ext/generator"
 
 module Kernel
   private

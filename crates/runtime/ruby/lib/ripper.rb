@@ -32,7 +32,8 @@ class Ripper
       tstring_content: /STRING_CONTENT/, tstring_end: /STRING_END/, symbeg: /SYMBOL_BEGIN/, qsymbols_beg: /LOWER_I/,
       qwords_beg: /LOWER_W/, symbols_beg: /UPPER_I/, words_beg: /UPPER_W/, words_sep: /WORDS_SEP/, __end__: /^__END__/
     }.freeze
-    LEAVES = %i[ident const ivar cvar gvar backref imaginary rational int float CHAR label period tstring_content].freeze
+    LEAVES = %i[ident const ivar cvar gvar backref imaginary rational int float CHAR label period
+                tstring_content].freeze
     VALUES = %w[self nil true false __FILE__ __LINE__ __ENCODING__].freeze
 
     def initialize(source, first_line)
@@ -54,7 +55,9 @@ class Ripper
     end
 
     def tree
-      @leaves = @spans.select { |event, *span| LEAVES.include?(event) || (event == :kw && VALUES.include?(text(*span))) }
+      @leaves = @spans.select { |event, *span|
+        LEAVES.include?(event) || (event == :kw && VALUES.include?(text(*span)))
+      }
       @root && [:program, parts(@root[3], @source.bytesize).first]
     end
 

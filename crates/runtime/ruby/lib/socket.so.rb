@@ -18,13 +18,18 @@ class Socket
 
       text = Symbol === name ? name.name : name.to_str
       choices = [*(text if text.start_with?(*prefixes)), *prefixes.map { |prefix| prefix + text }]
-      Constants.const_get((choices & Constants.constants.map(&:name)).first || raise(SocketError, "unknown #{what}: #{text}"))
+      Constants.const_get((choices & Constants.constants.map(&:name)).first || raise(SocketError,
+                                                                                     "unknown #{what}: #{text}"))
     end
 
     def family(name) = number(name, "socket domain", "AF_", "PF_")
     def type(name) = number(name, "socket type", "SOCK_")
     def level(name) = number(name, "protocol level", "SOL_", "IPPROTO_")
-    def name_of(number, prefix) = Constants.constants.find { it.start_with?(prefix) && Constants.const_get(it) == number }&.to_s
+
+    def name_of(number, prefix) = Constants.constants.find {
+                                    it.start_with?(prefix) && Constants.const_get(it) == number
+                                  }&.to_s
+
     def bytes(address) = Addrinfo === address ? address.to_sockaddr : address
 
     def option(level, name)
@@ -35,7 +40,8 @@ class Socket
     def unsupported(owner, *names)
       names.each do |name|
         owner.define_method(name) do |*|
-          raise NotImplementedError, "the socket library's #{name} is not supported: run this program with `vernacular exec`"
+          raise NotImplementedError,
+                "the socket library's #{name} is not supported: run this program with `vernacular exec`"
         end
       end
     end
@@ -53,7 +59,8 @@ class Socket
     end
 
     def check(errno, function, address)
-      errno == 0 ? 0 : raise(SystemCallError.new("#{function} for #{Addrinfo.new(bytes(address)).inspect_sockaddr}", errno))
+      errno == 0 ? 0 : raise(SystemCallError.new("#{function} for #{Addrinfo.new(bytes(address)).inspect_sockaddr}",
+                                                 errno))
     end
 
     def bind(socket, address) = check(Primitive.socket_join(socket, bytes(address), false), "bind(2)", address)
@@ -107,7 +114,8 @@ class Socket
         raise ArgumentError, "invalid reverse_lookup flag: #{lookup.inspect}"
       end
       port, host = Socket.unpack_sockaddr_in(address)
-      [name_of(Primitive.socket_family(address), "AF_"), port, lookup ? Socket.getnameinfo(address).first : host.dup, host]
+      [name_of(Primitive.socket_family(address), "AF_"), port, lookup ? Socket.getnameinfo(address).first : host.dup,
+       host]
     end
   end
 

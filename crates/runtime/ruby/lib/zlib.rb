@@ -9,7 +9,8 @@ module Zlib
   {
     BINARY: 0, ASCII: 1, TEXT: 1, UNKNOWN: 2, NO_COMPRESSION: 0, BEST_SPEED: 1, BEST_COMPRESSION: 9,
     DEFAULT_COMPRESSION: -1, DEFAULT_STRATEGY: 0, FILTERED: 1, HUFFMAN_ONLY: 2, RLE: 3, FIXED: 4, MAX_WBITS: 15,
-    DEF_MEM_LEVEL: 8, MAX_MEM_LEVEL: 9, NO_FLUSH: 0, SYNC_FLUSH: 2, FULL_FLUSH: 3, FINISH: 4, OS_CODE: 3, OS_UNKNOWN: 255
+    DEF_MEM_LEVEL: 8, MAX_MEM_LEVEL: 9, NO_FLUSH: 0, SYNC_FLUSH: 2, FULL_FLUSH: 3, FINISH: 4,
+    OS_CODE: 3, OS_UNKNOWN: 255
   }.each { |name, number| const_set(name, number) }
   %i[MSDOS AMIGA VMS UNIX VMCMS ATARI OS2 MACOS ZSYSTEM CPM TOPS20 WIN32 QDOS RISCOS].each_with_index do |name, code|
     const_set(:"OS_#{name}", code)
@@ -50,6 +51,8 @@ module Zlib
     private_constant :CHUNK
 
     attr_reader :total_in, :total_out, :adler
+
+    def initialize = reset
 
     def reset
       check_open
@@ -119,7 +122,7 @@ module Zlib
     def initialize(level = nil, window_bits = nil, _memory_level = nil, _strategy = nil)
       @level = level || DEFAULT_COMPRESSION
       @window_bits = window_bits || MAX_WBITS
-      reset
+      super()
       stream
     end
 
@@ -152,7 +155,7 @@ module Zlib
     def initialize(window_bits = nil)
       @window_bits = window_bits || MAX_WBITS
       @dictionaries = {}
-      reset
+      super()
     end
 
     def inflate(data, buffer: nil, &)

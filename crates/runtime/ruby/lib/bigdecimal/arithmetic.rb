@@ -21,8 +21,12 @@ class BigDecimal
     return whole_quotient(other) unless precision
 
     calculate(:/, other, precision) do |value, wanted|
-      raise ZeroDivisionError, "divided by 0" if value.zero? && finite? && Making.raises?(EXCEPTION_ZERODIVIDE)
-      next Making.special(rough / value.rough) if @digits == 0 || value.digits == 0
+      if @digits == 0 || value.digits == 0
+        result = Making.special(rough / value.rough)
+        next result unless value.zero? && finite? && Making.raises?(EXCEPTION_ZERODIVIDE)
+
+        raise ZeroDivisionError, "divided by 0"
+      end
 
       usual = 2 * [n_significant_digits, value.n_significant_digits, BigDecimal.double_fig].max
       quotient(value, precision == 0 ? [usual, wanted.nonzero?].compact.min : wanted)
@@ -40,7 +44,8 @@ class BigDecimal
 
   def remainder(other)
     value = operand(other) or return coerced(:remainder, other)
-    return NAN if !finite? || value.nan? || value.zero?
+    raise ZeroDivisionError, "divided by 0" if value.zero? && !nan?
+    return NAN if !finite? || value.nan?
     return self if value.infinite? || zero?
 
     left, right, power = aligned(value)
@@ -90,7 +95,8 @@ class BigDecimal
   end
 
   def coerced(operator, other)
-    raise TypeError, "#{other.nil? ? "nil" : other.class} can't be coerced into BigDecimal" unless other.respond_to?(:coerce)
+    raise TypeError,
+          "#{other.nil? ? "nil" : other.class} can't be coerced into BigDecimal" unless other.respond_to?(:coerce)
 
     left, right = other.coerce(self)
     left.__send__(operator, right)

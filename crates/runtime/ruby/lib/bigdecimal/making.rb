@@ -38,7 +38,8 @@ class BigDecimal
 
       match = NUMBER.match(text)
       if strict && !match&.post_match&.match?(/\A\s*\z/)
-        raise ArgumentError, text.include?("\0") ? "string contains null byte" : "invalid value for BigDecimal(): \"#{text}\""
+        raise ArgumentError,
+              text.include?("\0") ? "string contains null byte" : "invalid value for BigDecimal(): \"#{text}\""
       end
 
       sign, whole, fraction, power = (match&.captures || [""] * 4).map { it.to_s.delete("_") }
@@ -76,7 +77,9 @@ class BigDecimal
 
     def rounding(given)
       return settings[:rounding] if given.nil? || (Hash === given && given[:half].nil?)
-      return MODES[:"half_#{given[:half]}"] || raise(ArgumentError, "invalid rounding mode (#{given[:half]})") if Hash === given
+
+      return MODES[:"half_#{given[:half]}"] || raise(ArgumentError,
+                                                     "invalid rounding mode (#{given[:half]})") if Hash === given
 
       MODES.value?(given) ? given : MODES.fetch(given) { raise ArgumentError, "invalid rounding mode" }
     end

@@ -14,13 +14,13 @@ class IO
     def raw(**) = dup.raw!(**)
   end
 
-  def self.console(message = nil, *)
+  def self.console(message = nil, *arguments)
     if message == :close
       @console&.close
       return @console = nil
     end
     @console = File.open("/dev/tty", "r+").tap { |terminal| terminal.sync = true } if !@console || @console.closed?
-    message ? @console.__send__(message, *) : @console
+    message ? @console.__send__(message, *arguments) : @console
   rescue Errno::ENXIO, Errno::ENOENT, Errno::EACCES
     nil
   end

@@ -31,7 +31,8 @@ class Addrinfo
       address = if named == Socket::AF_UNIX
                   Socket.sockaddr_un(address[1])
                 else
-                  found = Addrinfo.getaddrinfo(address[3], address[1], family, type, protocol, Socket::AI_NUMERICHOST).first
+                  found = Addrinfo.getaddrinfo(address[3], address[1], family, type, protocol,
+                                               Socket::AI_NUMERICHOST).first
                   asked_as(address[2], nil) unless address[2] == address[3]
                   found.to_sockaddr
                 end
@@ -50,7 +51,10 @@ class Addrinfo
   def ip_address = ip_unpack.first
   def ip_port = ip_unpack.last
   def unix_path = unix? ? Socket.unpack_sockaddr_un(@address) : raise(SocketError, "need AF_UNIX address")
-  def getnameinfo(flags = nil) = Socket.getnameinfo(@address, (flags || 0) | (socktype == Socket::SOCK_DGRAM ? Socket::NI_DGRAM : 0))
+
+  def getnameinfo(flags = nil)
+    Socket.getnameinfo(@address, (flags || 0) | (socktype == Socket::SOCK_DGRAM ? Socket::NI_DGRAM : 0))
+  end
 
   # Each kind of address, by a pattern for its hexadecimal digits.
   {

@@ -1,6 +1,8 @@
 # frozen_string_literal: true
 
 # The socket classes. The installed Ruby's socket.rb adds to them, and calls the methods that start with `__`.
+# Each opens its own kind of descriptor, so none calls its superclass's `initialize`.
+# rubocop:disable Lint/MissingSuper
 
 class BasicSocket
   Support = Socket::Support
@@ -48,7 +50,8 @@ class BasicSocket
 
   def shutdown(how = Socket::SHUT_RDWR)
     how = Support.number(how, "how argument", "SHUT_")
-    raise ArgumentError, "'how' should be either :SHUT_RD, :SHUT_WR, :SHUT_RDWR" if Integer === how && !how.between?(0, 2)
+    raise ArgumentError, "'how' should be either :SHUT_RD, :SHUT_WR, :SHUT_RDWR" if Integer === how && !how.between?(0,
+                                                                                                                     2)
 
     Primitive.socket_shutdown(self, how)
   end
@@ -65,8 +68,8 @@ class BasicSocket
     Primitive.socket_attach(self, Primitive.socket_open(Support.family(family), Support.type(type), protocol || 0))
   end
 
-  def __recv_nonblock(*) = Support.receive_now(self, *) { |data, _| data }
-  def __recvfrom_nonblock(*) = Support.receive_now(self, *) { |data, from| [data, sender(from)] }
+  def __recv_nonblock(*args) = Support.receive_now(self, *args) { |data, _| data }
+  def __recvfrom_nonblock(*args) = Support.receive_now(self, *args) { |data, from| [data, sender(from)] }
   def __write_nonblock(data, exception) = IO.instance_method(:write_nonblock).bind_call(self, data, exception:)
 
   def __read_nonblock(most, buffer, exception)
@@ -115,7 +118,8 @@ class Socket
 
     def getaddrinfo(host, service, family = nil, type = nil, protocol = nil, flags = nil, lookup = nil)
       Addrinfo.getaddrinfo(host, service, family, type, protocol, flags).map do |found|
-        [*Support.ip_fields(found.to_sockaddr, lookup, !do_not_reverse_lookup), found.pfamily, found.socktype, found.protocol]
+        [*Support.ip_fields(found.to_sockaddr, lookup, !do_not_reverse_lookup), found.pfamily, found.socktype,
+         found.protocol]
       end
     end
 
@@ -231,6 +235,7 @@ class UNIXServer < UNIXSocket
     end
   end
 end
+# rubocop:enable Lint/MissingSuper
 
 [TCPServer, UNIXServer].each do |server|
   support = Socket::Support

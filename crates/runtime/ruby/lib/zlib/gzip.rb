@@ -65,7 +65,7 @@ module Zlib
   end
 
   class GzipWriter < GzipFile
-    def self.open(path, *, &) = wrap(File.open(path, "wb"), *, &)
+    def self.open(path, ...) = wrap(File.open(path, "wb"), ...)
 
     def initialize(io, level = nil, strategy = nil, **)
       super(io, **)
@@ -75,7 +75,7 @@ module Zlib
     end
 
     def mtime=(time)
-      @mtime = before_header(Integer(time))
+      @mtime = Integer(before_header(time))
     end
 
     def orig_name=(name)
@@ -115,7 +115,7 @@ module Zlib
 
     private
 
-    def before_header(value) = to_io && @has_header ? raise(Error, "header is already written") : value
+    def before_header(value) = to_io && @has_header ? raise(GzipFile::Error, "header is already written") : value
 
     def emit(bytes)
       bytes = header + bytes unless @has_header
@@ -134,7 +134,7 @@ module Zlib
   class GzipReader < GzipFile
     include Enumerable
 
-    def self.open(path, &) = wrap(File.open(path, "rb"), &)
+    def self.open(path, ...) = wrap(File.open(path, "rb"), ...)
 
     def self.zcat(io, options = {}, &block)
       parts = []
@@ -185,7 +185,9 @@ module Zlib
 
     def ungetc(character)
       return ungetbyte(character) if Integer === character
-      raise TypeError, "no implicit conversion of #{character.inspect} into String" unless character.respond_to?(:to_str)
+
+      raise TypeError,
+            "no implicit conversion of #{character.inspect} into String" unless character.respond_to?(:to_str)
 
       @ready = character.to_str.b + @ready
       nil
@@ -206,10 +208,12 @@ module Zlib
     end
 
     { readbyte: :getbyte, readchar: :getc, readline: :gets }.each do |name, reader|
-      define_method(name) { |*args, **options| __send__(reader, *args, **options) or raise EOFError, "end of file reached" }
+      define_method(name) { |*args, **options|
+        __send__(reader, *args, **options) or raise EOFError, "end of file reached"
+      }
     end
 
-    { each_byte: :getbyte, each_char: :getc, each_line: :gets, each: :gets }.each do |name, reader|
+    { each_byte: :getbyte, each_char: :getc, each: :gets }.each do |name, reader|
       define_method(name) do |*args, **options, &block|
         return to_enum(name, *args, **options) unless block
 
@@ -219,6 +223,8 @@ module Zlib
         self if reader == :gets
       end
     end
+
+    alias each_line each
 
     def readlines(...) = each(...).to_a
 
@@ -235,8 +241,8 @@ module Zlib
 
     def read_header
       magic, scheme, flags, @mtime, effort, @os_code = raw(10)&.unpack("a2CCVCC")
-      raise Error, "not in gzip format" unless magic == MAGIC
-      raise Error, "unsupported compression method" unless scheme == 8
+      raise GzipFile::Error, "not in gzip format" unless magic == MAGIC
+      raise GzipFile::Error, "unsupported compression method" unless scheme == 8
 
       @level = { 4 => BEST_SPEED, 2 => BEST_COMPRESSION }.fetch(effort, 6)
       header_bytes(header_bytes(2).unpack1("v")) if flags.anybits?(HAS_EXTRA)
@@ -245,7 +251,7 @@ module Zlib
       header_bytes(2) if flags.anybits?(HAS_CHECKSUM)
     end
 
-    def header_bytes(count) = raw(count) || raise(Error, "not in gzip format")
+    def header_bytes(count) = raw(count) || raise(GzipFile::Error, "not in gzip format")
     def header_text = Enumerator.produce { header_bytes(1) }.take_while { it != "\0" }.join
 
     # Reads more of the file, and says whether there was any.
@@ -266,7 +272,7 @@ module Zlib
     def fill(count)
       to_io
       until @ready.bytesize >= count || @stream.finished?
-        raise Error, "unexpected end of file" if @raw.empty? && !fetch
+        raise GzipFile::Error, "unexpected end of file" if @raw.empty? && !fetch
 
         @ready << account(@stream.inflate(@raw.slice!(0..)))
         @raw = @stream.flush_next_out if @stream.finished?
