@@ -7,6 +7,7 @@
 //! ```
 //!
 //! Each runs interpreted, with the JIT eager and under collector stress; and on CRuby, to confirm what it expects.
+//! Those in `installed` need an installed Ruby's libraries.
 
 mod support;
 
@@ -85,7 +86,8 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
             let name = format!("{} ({mode:?})", path.strip_prefix(&folder)?.display());
             let program =
                 if mode == Mode::CRuby { ruby.clone() } else { Some(env!("CARGO_BIN_EXE_vernacular").into()) };
-            let (path, ignored) = (path.clone(), program.is_none());
+            let lacks_gems = ruby.is_none() && path.starts_with(folder.join("installed"));
+            let (path, ignored) = (path.clone(), program.is_none() || lacks_gems);
             let test = move || run(&path, mode, &program.ok_or("there is no CRuby 4.0 in $RUBY or on PATH")?);
             trials.push(Trial::test(name, test).with_ignored_flag(ignored));
         }

@@ -81,12 +81,6 @@ fn system_error(vm: &Vm, error: &io::Error, path: &Path) -> Raised {
 }
 
 fn start(vm: &Vm, command: &CommandLine) -> Result<()> {
-    if !command.settings.without_gems {
-        // Programs count on these without requiring them, since CRuby loads RubyGems first.
-        for (name, feature) in [("Gem", "rubygems"), ("RbConfig", "rbconfig")] {
-            vernacular_core::io::define_later(vm, vm.classes.object, name, feature);
-        }
-    }
     if command.shows_version {
         say(vm, &program::description())?;
         if command.stops_after_version || command.script == Script::Unnamed {

@@ -8,3 +8,7 @@ p [Time.rfc2822("Thu, 06 Oct 2011 02:26:12 -0500").httpdate, Time.httpdate("Thu 
 # prints: ["Thu, 06 Oct 2011 07:26:12 GMT", "Thu, 06 Oct 2011 02:26:12 -0000"]
 Time.parse("never") # raises: ArgumentError: no time information in "never"
 Time.iso8601("yesterday") # raises: ArgumentError: invalid xmlschema format: "yesterday"
+
+# A library's own format, built as RSS builds one.
+def Time.from_fields(*fields, zone) = force_zone!(utc(*apply_offset(*fields, zone_offset(zone))), zone)
+p Time.from_fields(2020, 1, 1, 0, 30, 0, "+09:15") # prints: 2020-01-01 00:30:00 +0915

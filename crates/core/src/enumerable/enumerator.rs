@@ -3,7 +3,7 @@
 //! Generators, chains, products and lazy enumerators are written in Ruby. Each is an enumerator of some other object's
 //! method, or keeps its parts in a hidden variable.
 
-use vernacular_vm::{Allocator, NativeProc};
+use vernacular_vm::{Allocator, Code, NativeProc};
 
 use super::{external::Cursor, pack, sequence::Sequence};
 use crate::{array::text::Inspection, prelude::*};
@@ -158,16 +158,23 @@ pub fn size_of(vm: &Vm, collection: Value, _: &[Value]) -> Result {
     Ok(vm.try_call(collection, "size", &[])?.into())
 }
 
+/// A method's name; or, if it is the one that is running, the name of it that was called.
+fn name_as_called(vm: &Vm, name: Symbol) -> Symbol {
+    let written_name = |code: Code| code.source.symbol(vm, code.linked().function.name?).ok();
+    let running = vm.running_method().filter(|method| method.code().and_then(written_name) == Some(name));
+    running.map_or(name, |method| method.original_name)
+}
+
 /// An enumerator of a method, as long as its receiver.
 #[primitive("sized_enumerator")]
 fn sized_enumerator_for(vm: &Vm, receiver: Value, name: Symbol, args: Args) -> Result {
-    enumerator_for(vm, receiver, name, args, Size::Function(size_of))
+    enumerator_for(vm, receiver, name_as_called(vm, name), args, Size::Function(size_of))
 }
 
 /// An enumerator of a method, whose size is not known.
 #[primitive("unsized_enumerator")]
 fn unsized_enumerator_for(vm: &Vm, receiver: Value, name: Symbol, args: Args) -> Result {
-    enumerator_for(vm, receiver, name, args, Size::Given(Value::NIL))
+    enumerator_for(vm, receiver, name_as_called(vm, name), args, Size::Given(Value::NIL))
 }
 
 #[method(Kernel, "to_enum", "enum_for")]

@@ -133,7 +133,7 @@ fn define(vm: &Vm) -> Result<()> {
 }
 
 /// Has a constant come from a bundled library when it is first used.
-pub fn define_later(vm: &Vm, outer: Class, name: &'static str, feature: &str) {
+pub(crate) fn define_later(vm: &Vm, outer: Class, name: &'static str, feature: &str) {
     let constant = Constant { autoload: Some(vm.string(feature).frozen()), ..Constant::new(Value::UNSET) };
     vm.store_constant(outer, vm.symbol(name), constant);
 }

@@ -45,7 +45,7 @@ pub fn set(vm: &Vm, module: Class, name: Symbol, value: Value) -> Result<()> {
 
 /// The innermost class or module body around the caller, other than `class <<`.
 fn enclosing_module(vm: &Vm) -> Result<Option<Class>> {
-    Ok(vm.primitive_env()?.scope().nesting().find(|module| module.attached().is_none()))
+    Ok(crate::procs::written_nesting(vm, vm.primitive_env()?.scope()).find(|module| module.attached().is_none()))
 }
 
 fn accessing_module(vm: &Vm) -> Result<Class> {

@@ -15,7 +15,9 @@ fn watch_features(vm: &Vm) -> Result<()> {
 fn is_taken(vm: &Vm, feature: Str) -> bool {
     let (known, name, folders) = (features::current(vm), feature.bytes(), || search::plain_folders(vm));
     let mut own = known.underway.iter().filter(|file| file.thread == current_thread(vm));
-    own.any(|file| features::answers_to(vm, bytes_of(&file.path), name, &folders))
+    // So that `defined?(Gem)` is nil where there is no RubyGems to load.
+    name == b"rubygems" && search::find_feature(vm, name, &folders()).is_none()
+        || own.any(|file| features::answers_to(vm, bytes_of(&file.path), name, &folders))
         || known.matching(vm, name, &folders).next().is_some()
 }
 

@@ -5,6 +5,7 @@
 
 mod autoload;
 mod features;
+mod gems;
 mod installed;
 pub mod program;
 mod require;

@@ -18,15 +18,14 @@ use crate::{
 const NOT_FOUND: &str = "cannot load such file";
 
 /// The C extensions that come with CRuby. They get the same advice whether or not it is installed.
-const C_EXTENSIONS: [&str; 13] = [
+const C_EXTENSIONS: [&str; 12] = [
     "bigdecimal",
     "continuation",
     "coverage",
     "fiddle",
     "io/console",
     "nkf",
-    "objspace",
-    "openssl",
+    "prism",
     "psych",
     "pty",
     "ripper",
@@ -49,6 +48,9 @@ fn require_feature(vm: &Vm, name: Str) -> Result<bool> {
     match search::find_feature(vm, name.bytes(), &folders) {
         Some(path) if !is_extension(bytes_of(&path)) => require_file(vm, &path),
         _ if has_other => Ok(false),
+        None if super::gems::needs_choice(vm, name.bytes()) => {
+            super::gems::call_with_rubygems(vm, "require", [name.value()][..].into()).map(Value::is_truthy)
+        }
         None if !is_extension(name.bytes()) && !C_EXTENSIONS.contains(&&*name.lossy()) => {
             Err(load_error(vm, NOT_FOUND, name))
         }

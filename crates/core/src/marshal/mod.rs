@@ -56,7 +56,7 @@ fn define_marshal(vm: &Vm) -> Result<()> {
     Ok(())
 }
 
-fn is_record(vm: &Vm, class: Class) -> bool {
+pub(crate) fn is_record(vm: &Vm, class: Class) -> bool {
     class.inherits(vm.classes.structure) || class.inherits(vm.classes.data)
 }
 

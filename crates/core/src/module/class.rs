@@ -20,16 +20,29 @@ fn new(vm: &Vm, this: Class, superclass: Option<Value>, block: Block) -> Result<
         // The singleton classes of classes inherit this method.
         return Err(vm.type_error("can't create instance of singleton class"));
     }
-    let superclass = superclass.map_or(Ok(vm.classes.object), |superclass| vm.check_superclass(superclass))?;
-    let class = vm.new_class(superclass);
+    let superclass = chosen_superclass(vm, superclass)?;
+    introduce(vm, vm.new_class(superclass), superclass, block)
+}
+
+fn chosen_superclass(vm: &Vm, given: Option<Value>) -> Result<Class> {
+    given.map_or(Ok(vm.classes.object), |superclass| vm.check_superclass(superclass))
+}
+
+/// Tells a superclass of its new subclass, and runs that one's body.
+fn introduce(vm: &Vm, class: Class, superclass: Class, block: Block) -> Result<Class> {
     vm.call(superclass, "inherited", &[class.value()])?;
     super::initialize(vm, class, block)?;
     Ok(class)
 }
 
 #[method(Class, "initialize", private)]
-fn initialize(vm: &Vm, _: Class, _: Args) -> Result {
-    Err(vm.type_error("already initialized class"))
+fn initialize(vm: &Vm, this: Class, superclass: Option<Value>, block: Block) -> Result<Class> {
+    if !vm.is_uninitialized(this) {
+        return Err(vm.type_error("already initialized class"));
+    }
+    let superclass = chosen_superclass(vm, superclass)?;
+    vm.set_superclass(this, superclass);
+    introduce(vm, this, superclass, block)
 }
 
 #[method(Class, "allocate")]
@@ -41,8 +54,8 @@ fn allocate(vm: &Vm, this: Class) -> Result {
 }
 
 #[method(Class, "superclass")]
-fn superclass(_: &Vm, this: Class) -> Option<Class> {
-    this.superclass()
+fn superclass(vm: &Vm, this: Class) -> Result<Option<Class>> {
+    if vm.is_uninitialized(this) { Err(vm.type_error("uninitialized class")) } else { Ok(this.superclass()) }
 }
 
 #[method(Class, "subclasses")]

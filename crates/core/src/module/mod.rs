@@ -153,7 +153,7 @@ fn is_at_or_above(vm: &Vm, this: Class, other: Value) -> Result<Option<bool>> {
 
 #[method(Module, "nesting", singleton, frame)]
 fn nesting(vm: &Vm, _: Value) -> Array {
-    vm.array_from(vm.caller_env().into_iter().flat_map(|env| env.scope().nesting()))
+    vm.array_from(vm.caller_env().into_iter().flat_map(|env| crate::procs::written_nesting(vm, env.scope())))
 }
 
 #[method(BasicObject, "singleton_method_added", "singleton_method_removed", "singleton_method_undefined", private)]

@@ -187,10 +187,13 @@ pub fn index_below(vm: &Vm, random: Option<Value>, count: usize) -> Result<usize
 #[setup]
 fn define(vm: &Vm) -> Result<()> {
     let formatter = vm.define_module("Random::Formatter");
+    let base = vm.define_class("Random::Base", vm.classes.object);
+    base.edit().allocator = Allocator::Undefined;
+    vm.set_superclass(vm.classes.random, base);
     vm.classes.random.edit().allocator =
         Allocator::Custom(|vm, class| Ok(vm.wrap(class, Generator::default()).value()));
-    vm.include(vm.classes.random, formatter)?;
-    vm.include(vm.singleton_class(vm.classes.random)?, formatter)
+    vm.include(base, formatter)?;
+    vm.include(vm.singleton_class(base)?, formatter)
 }
 
 /// The generator of an instance, or the default one for the class.

@@ -1,4 +1,4 @@
-//! `GC`. The collector neither moves objects nor counts them, so it cannot compact, and statistics are in bytes.
+//! `GC`. Most statistics are in bytes.
 
 use crate::prelude::*;
 
@@ -48,11 +48,6 @@ fn stress(vm: &Vm, _: Value) -> bool {
 fn set_stress(vm: &Vm, _: Value, flag: Value) -> Value {
     vm.heap.set_stress(flag.is_truthy());
     flag
-}
-
-#[method(GC, "compact", "auto_compact", "auto_compact=", "latest_compact_info", singleton)]
-fn compact(vm: &Vm, _: Value, _: Args) -> Result {
-    Err(vm.not_implemented("this collector never moves objects, so it does not compact"))
 }
 
 #[method(GC, "count", singleton)]
@@ -114,6 +109,7 @@ fn stat(vm: &Vm, this: Value, wanted: Option<Value>) -> Result {
         ("compact_count", 0),
         ("heap_bytes", vm.heap.size() as u64),
         ("old_bytes", statistics.old_bytes as u64),
+        ("total_allocated_objects", vm.heap.allocated_cells()),
         ("total_allocated_bytes", statistics.allocated_bytes + young_bytes),
     ];
     report(vm, wanted, &figures.map(|(name, figure)| (name, vm.integer(figure as i64))))

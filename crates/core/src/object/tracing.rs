@@ -74,6 +74,5 @@ fn set_trace_func(vm: &Vm, _: Value, tracer: Value) -> Result<()> {
     if tracer.is_nil() {
         return Ok(());
     }
-    Err(vm
-        .not_implemented("set_trace_func is not available on Vernacular's VM: run the program with `vernacular exec`"))
+    Err(super::absent::refuse(vm, "set_trace_func"))
 }

@@ -2,7 +2,7 @@
 
 use vernacular_bytecode::{FunctionKind, Header, Image, Program};
 use vernacular_compiler::{ErrorClass, EvalContext, Options, SyntaxError, compile};
-use vernacular_vm::{CapturedEnv, Definee, Source};
+use vernacular_vm::{CapturedEnv, Definee, Scope, Source};
 
 use super::{Binding, BindingData};
 use crate::prelude::*;
@@ -94,6 +94,15 @@ fn eval_in_binding(vm: &Vm, this: Binding, ToStr(text): ToStr, path: Option<Valu
     eval_in(vm, this, text, [path, line])
 }
 
+/// Marks the scope through which a string given to `instance_eval` sees the constants of the receiver's class.
+const IMPLIED: &str = "is_implied";
+
+/// The modules around some code, innermost first, less any that are there for their constants alone.
+pub fn written_nesting(vm: &Vm, scope: Scope) -> impl Iterator<Item = Class> {
+    let scopes = std::iter::successors(Some(scope), |scope| scope.parent);
+    scopes.filter(|&scope| scope.parent.is_some() && vm.ivar(scope, IMPLIED).is_nil()).map(|scope| scope.module)
+}
+
 /// Runs the block, or else the string, with another `self`. The string also sees the constants of the definee.
 fn eval_under(vm: &Vm, definee: Definee, args: Args, block: Block) -> Result {
     let this = definee.target;
@@ -103,8 +112,14 @@ fn eval_under(vm: &Vm, definee: Definee, args: Args, block: Block) -> Result {
     }
     vm.check_arity(args.len(), 1, Some(3))?;
     let (text, caller) = (vm.to_str(args[0])?, BindingData::of_caller(vm)?);
-    let module = vm.rescue(vm.classes.type_error, definee.class(vm))?.ok();
-    let scope = module.map_or(caller.scope, |module| vm.new_scope(module, Some(caller.scope)));
+    let mut scope = caller.scope;
+    if this.as_class().is_none() {
+        scope = vm.new_scope(vm.class_of(this).real(), Some(scope));
+        vm.init_ivar(scope, IMPLIED, true);
+    }
+    if let Ok(module) = vm.rescue(vm.classes.type_error, definee.class(vm))? {
+        scope = vm.new_scope(module, Some(scope));
+    }
     let binding = vm.hidden(BindingData { this, scope, definee, ..caller });
     eval_in(vm, binding, text, [args.get(1).copied(), args.get(2).copied()])
 }

@@ -8,7 +8,7 @@ mod proc;
 mod signature;
 
 pub use binding::{Binding, BindingData, empty_env, new_binding};
-pub use eval::{compile_source, eval_in, give_warnings, syntax_error};
+pub use eval::{compile_source, eval_in, give_warnings, syntax_error, written_nesting};
 pub use method::MethodObject;
 pub use proc::expect_block;
 pub use signature::location_pair;

@@ -130,7 +130,7 @@ module Enumerable
       return Primitive.inject_operator(self, operator, result)
     end
     unless block_given?
-      raise ArgumentError, "wrong number of arguments (given 0, expected 1..2)" if empty
+      Kernel.raise ArgumentError, "wrong number of arguments (given 0, expected 1..2)" if empty
 
       return Primitive.inject_operator(self, result)
     end

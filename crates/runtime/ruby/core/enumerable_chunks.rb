@@ -12,7 +12,7 @@ module Enumerable
         skipped = nil.equal?(key) || :_separator.equal?(key)
         alone = :_alone.equal?(key)
         if Symbol === key && key.start_with?("_") && !skipped && !alone
-          raise "symbols beginning with an underscore are reserved"
+          Kernel.raise "symbols beginning with an underscore are reserved"
         end
         next run << element if run && !skipped && !alone && Primitive.is_same_element(run_key, key)
 
@@ -26,7 +26,7 @@ module Enumerable
   end
 
   def slice_when
-    raise ArgumentError, "tried to create Proc object without a block" unless block_given?
+    Kernel.raise ArgumentError, "tried to create Proc object without a block" unless block_given?
 
     Enumerator.new do |out|
       run = previous = nil
@@ -43,7 +43,7 @@ module Enumerable
   end
 
   def chunk_while
-    raise ArgumentError, "tried to create Proc object without a block" unless block_given?
+    Kernel.raise ArgumentError, "tried to create Proc object without a block" unless block_given?
 
     slice_when { |previous, element| !yield(previous, element) }
   end
@@ -51,7 +51,7 @@ module Enumerable
   def slice_before(*pattern)
     expected = block_given? ? 0 : 1
     unless pattern.size == expected
-      raise ArgumentError, "wrong number of arguments (given #{pattern.size}, expected #{expected})"
+      Kernel.raise ArgumentError, "wrong number of arguments (given #{pattern.size}, expected #{expected})"
     end
 
     Enumerator.new do |out|
@@ -69,9 +69,9 @@ module Enumerable
   end
 
   def slice_after(*pattern)
-    raise ArgumentError, "both pattern and block are given" if block_given? && !pattern.empty?
+    Kernel.raise ArgumentError, "both pattern and block are given" if block_given? && !pattern.empty?
     unless block_given? || pattern.size == 1
-      raise ArgumentError, "wrong number of arguments (given #{pattern.size}, expected 1)"
+      Kernel.raise ArgumentError, "wrong number of arguments (given #{pattern.size}, expected 1)"
     end
 
     Enumerator.new do |out|

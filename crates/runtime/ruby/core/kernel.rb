@@ -31,11 +31,4 @@ module Kernel
     Kernel.pp(*objects)
   end
   module_function :pp
-
-  # RubyGems replaces this method.
-  def gem(...)
-    Kernel.require "rubygems"
-    Kernel.instance_method(:gem).bind_call(self, ...)
-  end
-  private :gem
 end

@@ -43,6 +43,17 @@ class Time
       fields[:year] -= 100 if fields[:year] >= 2050 && text.include?("-")
       utc(*fields.values_at(:year, :mon, :mday, :hour, :min, :sec))
     end
+
+    private
+
+    # Libraries that add a format of their own, as RSS does, build on these.
+
+    def zone_utc?(zone) = Reading::UTC.match?(zone)
+    def apply_offset(*fields, offset) = (utc(*fields) - offset).to_a.first(6).reverse
+
+    def force_zone!(time, zone, offset = zone_offset(zone))
+      offset ? Reading.in_zone(time, zone, offset) : time.localtime
+    end
   end
 
   def rfc2822 = strftime(utc? ? "%a, %d %b %Y %T -0000" : "%a, %d %b %Y %T %z")

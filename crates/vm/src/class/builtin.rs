@@ -149,16 +149,17 @@ impl Vm {
 
         let Classes { nil_class, true_class, false_class, integer, float, rational, complex, symbol, .. } =
             self.classes;
-        let Classes { encoding, proc, method, unbound_method, binding, match_data, class, .. } = self.classes;
+        let Classes { encoding, proc, method, unbound_method, binding, match_data, .. } = self.classes;
         for class in [nil_class, true_class, false_class, integer, float, rational, complex, symbol]
             .into_iter()
-            .chain([encoding, proc, method, unbound_method, binding, match_data, class])
+            .chain([encoding, proc, method, unbound_method, binding, match_data])
         {
             class.edit().allocator = Allocator::Undefined;
         }
         let module: fn(&Vm, Class) -> Result = |vm, class| Ok(vm.new_module(class).value());
         self.classes.module.edit().allocator = Allocator::Custom(module);
         self.classes.refinement.edit().allocator = Allocator::Custom(module);
+        self.classes.class.edit().allocator = Allocator::Custom(|vm, _| Ok(vm.uninitialized_class().value()));
         self.classes.array.edit().allocator = Allocator::Custom(Vm::allocate_array);
         self.classes.string.edit().allocator = Allocator::Custom(Vm::allocate_string);
         self.classes.hash.edit().allocator = Allocator::Custom(Vm::allocate_hash);

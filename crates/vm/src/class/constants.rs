@@ -249,7 +249,11 @@ impl Vm {
     /// Raises the `NameError` for a constant that a module does not have.
     pub fn uninitialized_constant(&self, module: Class, name: Symbol) -> crate::Raised {
         let scope = if module == self.classes.object { String::new() } else { self.name_for_message(module) + "::" };
-        self.name_error(module.value(), name, format!("uninitialized constant {scope}{}", name.text(self)))
+        // These stay undefined because libraries test for them with `defined?`.
+        let is_absent =
+            matches!(name.bytes(self), b"TracePoint" | b"RubyVM") || scope == "Ruby::" && name.bytes(self) == b"Box";
+        let advice = if is_absent { " (only CRuby has it: use `vernacular exec`)" } else { "" };
+        self.name_error(module.value(), name, format!("uninitialized constant {scope}{}{advice}", name.text(self)))
     }
 
     /// The module on the left of `::`.

@@ -39,6 +39,33 @@ impl Vm {
         class
     }
 
+    /// What `Class.allocate` gives: a class that waits for [`Vm::set_superclass`].
+    pub(super) fn uninitialized_class(&self) -> Class {
+        let class = self.bare_module(Some(self.classes.class), ClassKind::Class, None);
+        class.edit().allocator = Allocator::Custom(|vm, _| Err(vm.type_error("can't instantiate uninitialized class")));
+        self.ensure_singleton(class.value());
+        class
+    }
+
+    /// Whether a class came from `Class.allocate` and has no superclass yet.
+    pub fn is_uninitialized(&self, class: Class) -> bool {
+        !class.is_module() && class.superclass.is_none() && class != self.classes.basic_object
+    }
+
+    /// Puts a class that has no instances and no subclasses under another.
+    pub fn set_superclass(&self, class: Class, superclass: Class) {
+        class.edit().allocator = superclass.allocator;
+        let singletons = [class, superclass].map(|class| self.ensure_singleton(class.value()));
+        for [below, above] in [[class, superclass], singletons] {
+            if let Some(former) = below.edit().superclass.replace(above) {
+                former.edit().dependents.retain(|&dependent| dependent != below);
+            }
+            above.edit().dependents.push(below);
+            let looked_up: Vec<_> = below.resolved.keys().copied().collect();
+            looked_up.into_iter().for_each(|name| self.method_changed(below, name));
+        }
+    }
+
     /// A new anonymous module, which is an instance of `class`: `Module` or a subclass.
     pub fn new_module(&self, class: Class) -> Class {
         self.bare_module(Some(class), ClassKind::Module, None)
@@ -49,6 +76,7 @@ impl Vm {
         match value.as_class().filter(|class| !class.is_module()) {
             Some(class) if class.attached().is_some() => Err(self.type_error("can't make subclass of singleton class")),
             Some(class) if class == self.classes.class => Err(self.type_error("can't make subclass of Class")),
+            Some(class) if self.is_uninitialized(class) => Err(self.type_error("can't inherit uninitialized class")),
             Some(class) => Ok(class),
             None => {
                 let given = self.class_name(value);

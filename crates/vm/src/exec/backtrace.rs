@@ -167,6 +167,11 @@ impl Vm {
         self.hidden(Backtrace(locations))
     }
 
+    /// The method of the innermost Ruby code, which may be the core library's.
+    pub fn running_method(&self) -> Option<Method> {
+        activations(self.frames()).find(|(place, _)| place.is_some())?.1
+    }
+
     /// Where the innermost Ruby code is, skipping the core library's.
     pub fn caller_location(&self) -> Option<Location> {
         activations(self.frames()).find_map(|(place, method)| {

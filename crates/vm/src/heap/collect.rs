@@ -33,6 +33,8 @@ pub struct Statistics {
 #[derive(Default)]
 pub(super) struct Policy {
     pub stress: bool,
+    /// For each size class, the bytes of all the runs that it has had, less what was left of them at collections.
+    pub run_bytes: [u64; CELL_SIZES.len()],
     disabled: bool,
     young_bytes: usize,
     old_page_bytes: usize,
@@ -81,6 +83,13 @@ impl Heap {
     /// What the collector has done.
     pub fn statistics(self) -> Statistics {
         self.space().policy.statistics
+    }
+
+    /// How many small cells have ever been handed out: every object, and the buffers that most of them have.
+    pub fn allocated_cells(self) -> u64 {
+        let space = self.space();
+        let used = space.policy.run_bytes.iter().zip(&space.runs).map(|(bytes, run)| bytes - run.unused());
+        used.zip(CELL_SIZES).map(|(bytes, size)| bytes / size as u64).sum()
     }
 
     /// The bytes in use, dead or alive.
@@ -146,7 +155,8 @@ impl Heap {
 
     fn prepare(self, full: bool) {
         let space = self.space();
-        for (class, run) in space.classes.iter_mut().zip(&mut space.runs) {
+        for ((class, run), bytes) in space.classes.iter_mut().zip(&mut space.runs).zip(&mut space.policy.run_bytes) {
+            *bytes -= run.unused();
             if let Some(page) = class.current.take() {
                 page.header().frontier = std::mem::take::<Run>(run).cursor;
             }

@@ -62,6 +62,12 @@ pub struct Run {
     pub limit: usize,
 }
 
+impl Run {
+    fn unused(self) -> u64 {
+        (self.limit - self.cursor) as u64
+    }
+}
+
 #[derive(Default)]
 struct SizeClass {
     current: Option<Page>,
@@ -190,6 +196,7 @@ impl Heap {
             run.end = run.start + CELL_SIZES[class];
         }
         space.runs[class] = Run { cursor: run.start, limit: run.end };
+        space.policy.run_bytes[class] += run.len() as u64;
         self.account(run.len());
     }
 }

@@ -348,7 +348,8 @@ impl Vm {
 
     fn ask_hash_code(&self, key: Value) -> Result<u64> {
         let answer = self.to_integer(self.call(key, "hash", &[])?)?;
-        Ok(self.builtin_hash_code(answer).unwrap_or_default())
+        // An object that answers with `1.hash` must land where 1 does.
+        Ok(answer.as_fixnum().map(|code| code as u64).or_else(|| self.builtin_hash_code(answer)).unwrap_or_default())
     }
 
     /// A code for anything that Rust can hash, as a Ruby `hash` method returns it.

@@ -65,6 +65,13 @@ class Time
         at_offset(kind, [year, month, day.to_i, *clock.map(&:to_i)], zone, kind.zone_offset(zone, year))
       end
 
+      # The local zone is preferred when it has that offset, as it also knows the offsets of other times.
+      def in_zone(time, zone, offset)
+        return time.utc if UTC.match?(zone)
+
+        time.localtime.utc_offset == offset ? time : time.localtime(offset)
+      end
+
       private
 
       def spread_year_day(fields, now)
@@ -87,13 +94,6 @@ class Time
 
       def at_offset(kind, values, zone, offset)
         offset ? in_zone(kind.utc(*values) - offset, zone, offset) : kind.local(*values)
-      end
-
-      # The local zone is preferred when it has that offset, as it also knows the offsets of other times.
-      def in_zone(time, zone, offset)
-        return time.utc if UTC.match?(zone)
-
-        time.localtime.utc_offset == offset ? time : time.localtime(offset)
       end
     end
   end
