@@ -10,3 +10,8 @@ p ObjectSpace.reachable_objects_from(1) # prints: nil
 before = GC.stat(:total_allocated_objects)
 kept = Array.new(500) { |index| Object.new.tap { GC.start if index == 250 } }
 p (GC.stat(:total_allocated_objects) - before).between?(kept.size, kept.size + 100) # prints: true
+
+require "json"
+p JSON.parse(ObjectSpace.dump(+"text")).values_at("type", "value", "bytesize") # prints: ["STRING", "text", 4]
+p JSON.parse(ObjectSpace.dump([kept, 1]))["references"] == [JSON.parse(ObjectSpace.dump(kept))["address"]] # prints: true
+ObjectSpace.dump(1, output: :printer) # raises: ArgumentError: wrong output option: :printer

@@ -4,7 +4,7 @@ use crate::prelude::*;
 
 #[setup]
 fn define(vm: &Vm) -> Result<()> {
-    crate::io::define_later(vm, vm.classes.object, "Ractor", "vernacular/ractor");
+    crate::io::define_later(vm, vm.classes.object, "Ractor", "ractor/main");
     Ok(())
 }
 

@@ -15,6 +15,10 @@ class Ripper
       raise NotImplementedError, "Ripper's events are not supported: run this program with `vernacular exec`"
     end
     alias sexp_raw new
+
+    def const_missing(name)
+      name.match?(/\A(?:EXPR_|Filter|Lexer|SexpBuilder)|EVENT/) ? Primitive.refuse("Ripper::#{name}") : super
+    end
   end
 
   class Outline
