@@ -25,6 +25,7 @@ mod commands;
 mod console;
 mod diff;
 mod error;
+mod executable;
 mod hook;
 mod loading;
 mod parallel;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use vernacular_rewrite::{Check, Input, RunOptions};
 
 use super::Status;
+use crate::loading::tuby;
 use crate::report::{Format, Outcome, Report};
 use crate::sources::{Source, Sources};
 use crate::{Error, Result, console, parallel};
@@ -39,6 +40,9 @@ pub(super) fn run(args: &Args, config: Option<&Path>) -> Result<Status> {
 fn check(file: &Source, path: &Path) -> Result<Outcome> {
     if let Some(project) = &file.project {
         let bytes = fs::read(&file.path).map_err(Error::file("read", path))?;
+        if tuby::is_tuby(path) {
+            return Ok(tuby::to_program(&bytes, path).map(|_| Outcome::default())?);
+        }
         let input = Input { bytes: &bytes, path, project_path: project.relative(&file.path) };
         project.pipeline().run(input, RunOptions { check: Check::Always, ..RunOptions::default() })?;
     }

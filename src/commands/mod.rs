@@ -2,14 +2,19 @@
 //!
 //! Nothing is set up before the command is known, since the time to start counts on every run of a program.
 
+mod build;
 mod cache;
 mod check;
+mod compile;
 mod completions;
+mod dump;
 mod exec;
 mod init;
 mod modifiers;
+mod repl;
 mod rewrite;
 mod run;
+mod subject;
 mod test;
 
 use std::path::{Path, PathBuf};
@@ -18,7 +23,7 @@ use std::sync::Arc;
 
 use clap::Parser;
 
-use crate::{Project, Projects, Result, console};
+use crate::{Project, Projects, Result, console, executable};
 
 /// Extend Ruby's syntax with sigils, type annotations and rules of your own.
 #[derive(Parser)]
@@ -42,6 +47,14 @@ enum Command {
     Rewrite(rewrite::Args),
     /// Report every error that loading the files would meet
     Check(check::Args),
+    /// Show a file at one stage, from its tokens to its machine code
+    Dump(dump::Args),
+    /// Compile a file to bytecode that `run` executes on its own
+    Compile(compile::Args),
+    /// Make one executable of a program and all that it requires
+    Build(build::Args),
+    /// Run Ruby as you type it, with the project's modifiers
+    Repl(repl::Args),
     /// Run each modifier's examples
     Test(test::Args),
     /// Look after the cache
@@ -74,6 +87,11 @@ enum Status {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    if executable::has_payload() {
+        let Err(error) = executable::start();
+        console::error(&error);
+        return ExitCode::from(Status::Failure as u8);
+    }
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     if let Some(arguments) = run::arguments(&arguments) {
         return ExitCode::from(run::run(arguments).inspect_err(console::error).unwrap_or(Status::Failure) as u8);
@@ -87,6 +105,10 @@ pub fn main() -> ExitCode {
         Command::Serve { detach } => crate::hook::serve(detach).map(|()| Status::Success),
         Command::Rewrite(args) => rewrite::run(&args, config),
         Command::Check(args) => check::run(&args, config),
+        Command::Dump(args) => dump::run(&args, config),
+        Command::Compile(args) => compile::run(&args, config),
+        Command::Build(args) => build::run(&args, config),
+        Command::Repl(args) => repl::run(args, config),
         Command::Test(args) => test::run(&args, config),
         Command::Init => init::run(config),
         Command::Modifiers(args) => modifiers::run(&args, config),

@@ -2,7 +2,7 @@
 
 mod server;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
@@ -71,6 +71,6 @@ pub fn command(program: &OsStr, config: Option<&Path>) -> Result<Command> {
     Ok(command)
 }
 
-fn executable() -> Result<OsString> {
-    Ok(env::current_exe().map_err(Error::file("find", Path::new("this executable")))?.into())
+pub fn executable() -> Result<PathBuf> {
+    env::current_exe().map_err(Error::file("find", Path::new("this executable")))
 }

@@ -4,8 +4,10 @@ use std::path::Path;
 
 use vernacular_bytecode::{Image, Program};
 use vernacular_compiler::{ErrorClass, Options, SyntaxError, compile};
-use vernacular_rewrite::{Check, Input, LineMap, Rewritten, RunOptions};
+use vernacular_rewrite::{Check, Errors, Input, LineMap, Rewritten, RunOptions};
 
+use super::compiled::{self, Compiled};
+use super::tuby::{self, is_tuby};
 use crate::Project;
 use crate::cache::{Cache, Key, Kind};
 
@@ -24,24 +26,27 @@ impl<'a> File<'a> {
     /// The name of the cache entry for this file, compiled in a way that `options` describes in full.
     pub fn key(&self, kind: Kind, options: &[u8]) -> Key {
         let rules = self.place.map_or(0, |(project, real)| project.pipeline().fingerprint(project.relative(real)));
-        Key::new(kind, &[self.bytes, &rules.to_le_bytes(), options])
+        Key::new(kind, &[self.bytes, &rules.to_le_bytes(), &[is_tuby(self.path).into()], options])
     }
 
     /// The file as plain Ruby.
     pub fn rewrite(&self, check: Check) -> Result<Rewritten<'a>, SyntaxError> {
+        if is_tuby(self.path) {
+            let bytes = tuby::to_ruby(self.bytes, self.path).map_err(syntax_error)?.into();
+            return Ok(Rewritten { bytes, lines: LineMap::default() });
+        }
         let Some((project, real)) = self.place else {
             return Ok(Rewritten { bytes: self.bytes.into(), lines: LineMap::default() });
         };
         let input = Input { bytes: self.bytes, path: self.path, project_path: project.relative(real) };
-        project.pipeline().run(input, RunOptions { check, ..RunOptions::default() }).map_err(|errors| SyntaxError {
-            class: ErrorClass::Syntax,
-            line: errors.0.first().map_or(1, |error| error.line as i32),
-            message: errors.to_string(),
-        })
+        project.pipeline().run(input, RunOptions { check, ..RunOptions::default() }).map_err(syntax_error)
     }
 
     /// Rewrites and compiles the file.
     pub fn compile(&self, options: &Options) -> Result<Program, SyntaxError> {
+        if is_tuby(self.path) {
+            return tuby::to_program(self.bytes, self.path).map_err(syntax_error);
+        }
         let Rewritten { bytes, lines } = self.rewrite(Check::Never)?;
         let line_map = lines.as_slice().iter().map(|&line| line as i32).collect();
         compile(&bytes, &Options { line_map, ..options.clone() }).map_err(|error| {
@@ -53,6 +58,9 @@ impl<'a> File<'a> {
 
     /// The file's bytecode, from the cache if it is there.
     pub fn image(&self, options: &Options, cache: Option<&Cache>) -> Result<Image, SyntaxError> {
+        if compiled::is_compiled(self) {
+            return Compiled::read(self.bytes, self.path)?.image(options);
+        }
         // Bytecode does not depend on where its file lives.
         let placeless = Options { path: String::new(), ..options.clone() };
         let entry = cache.map(|cache| (cache, self.key(Kind::Bytecode, format!("{placeless:?}").as_bytes())));
@@ -61,6 +69,16 @@ impl<'a> File<'a> {
         }
         let bytes = self.compile(options)?.encode();
         entry.inspect(|&(cache, key)| cache.put(key, &bytes));
-        Ok(Image::open(bytes).expect("an image that was just encoded has its header"))
+        Ok(open(bytes))
     }
+}
+
+/// The image of a program that was just encoded.
+pub(super) fn open(bytes: Vec<u8>) -> Image {
+    Image::open(bytes).expect("an image that was just encoded has its header")
+}
+
+pub(super) fn syntax_error(errors: Errors) -> SyntaxError {
+    let line = errors.0.first().map_or(1, |error| error.line as i32);
+    SyntaxError { class: ErrorClass::Syntax, line, message: errors.to_string() }
 }

@@ -1,8 +1,11 @@
 //! How files reach the VM: through their project's pipeline and the cache, unless the program has a loader of its own.
 
+pub mod compiled;
 mod file;
+mod host;
 mod rewriter;
 mod sequence;
+pub mod tuby;
 
 use std::cell::RefCell;
 use std::fs;
@@ -16,6 +19,7 @@ use vernacular_runtime::{LoadFailure, Loader};
 use vernacular_vm::{Source, Str, Vm};
 
 pub use file::File;
+pub use host::Host;
 pub use rewriter::apply_bundled;
 
 use crate::cache::Cache;

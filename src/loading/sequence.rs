@@ -15,10 +15,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::File;
 use crate::cache::BUILD;
 
-const CLASS: &str = "RubyVM::InstructionSequence";
+pub(super) const CLASS: &str = "RubyVM::InstructionSequence";
 
 /// It holds a source that is never run itself, so that each run has its own caches and `/o` regexps.
-struct SequenceData(Source);
+pub(super) struct SequenceData(Source);
 type Sequence = Gc<SequenceData>;
 
 impl Native for SequenceData {
@@ -74,7 +74,7 @@ fn instance(vm: &Vm, sequence: Sequence) -> Result<Source> {
     Ok(vm.new_source(open(vm, source.image.bytes())?, source.path, source.real_path, false))
 }
 
-fn wrap(vm: &Vm, class: Class, image: Image, path: Str, real_path: Option<Str>) -> Sequence {
+pub(super) fn wrap(vm: &Vm, class: Class, image: Image, path: Str, real_path: Option<Str>) -> Sequence {
     vm.wrap(class, SequenceData(vm.new_source(image, path, real_path, false)))
 }
 

@@ -119,9 +119,17 @@ impl std::error::Error for SyntaxError {}
 
 /// Compiles a file, or with [`Options::eval`] a string. It needs little of the caller's stack.
 pub fn compile(source: &[u8], options: &Options) -> Result<Program, SyntaxError> {
-    // Prism recurses as deep as the source nests, and the caller may be a fiber. Untouched pages cost nothing.
-    let stack = (512 << 10) + source.len().min(256 << 10) * 1024;
-    stacker::grow(stack, || {
+    stacker::grow(stack_for(source), || {
         parse::parse(source, options, |tree, header, lines| compiler::compile_tree(tree, header, lines, options))
     })
+}
+
+/// Whether a source is not valid, but more lines could make it so.
+pub fn is_unfinished(source: &[u8], options: &Options) -> bool {
+    stacker::grow(stack_for(source), || parse::is_unfinished(source, options))
+}
+
+/// Prism recurses as deep as the source nests, and the caller may be a fiber. Untouched pages cost nothing.
+fn stack_for(source: &[u8]) -> usize {
+    (512 << 10) + source.len().min(256 << 10) * 1024
 }

@@ -20,6 +20,7 @@ const MOST_ERRORS_SHOWN: usize = 200;
 
 unsafe extern "C" {
     fn pm_parser_encoding_name(parser: *const pm_parser_t) -> *const c_char;
+    fn pm_parser_continuable(parser: *const pm_parser_t) -> bool;
     fn pm_errors_format(parser: *const pm_parser_t, buffer: *mut c_void, format: c_int) -> pm_error_level_t;
     fn pm_buffer_new() -> *mut c_void;
     fn pm_buffer_value(buffer: *const c_void) -> *const u8;
@@ -47,6 +48,14 @@ pub(crate) fn parse<T>(
     report.check(&options.path)?;
     let header = Header { encoding: report.encoding(), data_length: data_length(&parsed), warnings: report.warnings() };
     then(&tree, header, parsed.line_offsets())
+}
+
+pub(crate) fn is_unfinished(source: &[u8], options: &Options) -> bool {
+    let prism_options = prism_options(options);
+    let parsed = ruby_prism::parse_with_options(source, &prism_options);
+    // SAFETY: the parser belongs to `parsed`, which is alive.
+    matches!(parsed.node(), Node::ProgramNode { parser, .. } if unsafe { pm_parser_continuable(parser) })
+        && parsed.errors().next().is_some()
 }
 
 fn prism_options(options: &Options) -> ParseOptions {

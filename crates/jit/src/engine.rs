@@ -125,7 +125,8 @@ impl Engine {
             return self.warm_up_again(vm, unit);
         }
         debug_assert!(finished.code.is_ok(), "{:?}\n{}", finished.code, finished.job.graph);
-        let Some(machine_code) = finished.code.ok().and_then(|code| self.machinery()?.space.add(&code).ok()) else {
+        let Some(machine_code) = finished.code.as_ref().ok().and_then(|code| self.machinery()?.space.add(code).ok())
+        else {
             self.counters.borrow_mut().failed += 1;
             return;
         };
@@ -156,8 +157,8 @@ impl Engine {
         counters.inlined += unit.metadata.inlined.len() as u64;
         unit.edit().metadata.trim(&finished.job.graph);
         counters.code_bytes += range.len() as u64;
-        if let Some(observe) = &self.options.observer {
-            observe(crate::Compiled { label: unit.code.label(vm), ir: &finished.job.graph, code: range });
+        if let (Some(observe), Ok(code)) = (&self.options.observer, &finished.code) {
+            observe(crate::Compiled { label: unit.code.label(vm), ir: &finished.job.graph, code });
         }
     }
 

@@ -35,8 +35,8 @@ pub struct Compiled<'a> {
     pub label: String,
     /// Its optimised IR.
     pub ir: &'a dyn std::fmt::Display,
-    /// Where its machine code is.
-    pub code: std::ops::Range<usize>,
+    /// Its machine code.
+    pub code: &'a [u8],
 }
 
 /// Is shown each piece of code as it is installed.

@@ -34,6 +34,11 @@ impl Problem {
         self
     }
 
+    /// The error for a problem in `text`, which is the whole of the file at `path`.
+    pub fn in_file(self, path: &Path, text: &str) -> Error {
+        Error::locate(self, path, &Lines::new(text))
+    }
+
     /// Moves a problem found in a snippet to where the snippet lies.
     pub(crate) fn shifted(mut self, by: usize) -> Self {
         self.range = self.range.start + by..self.range.end + by;

@@ -1,4 +1,4 @@
-//! A file's tokens and tree, as `lib-ruby-parser` prints them.
+//! A file's tokens and tree, as text.
 
 use crate::lines::Lines;
 use crate::{Problem, Source};
@@ -8,7 +8,7 @@ use crate::{Problem, Source};
 pub enum Inspection {
     /// One token a line: its place, its type and its text.
     Tokens,
-    /// S-expressions.
+    /// S-expressions, as `ruby-parse` prints them.
     Ast,
 }
 
@@ -16,7 +16,7 @@ pub(crate) fn inspect(source: &Source, inspection: Inspection) -> Result<String,
     let parsed = crate::tree::parse_with_tokens(source)?;
     let lines = Lines::new(source.text());
     Ok(match inspection {
-        Inspection::Ast => parsed.ast.map_or("nil".into(), |root| root.inspect(0)) + "\n",
+        Inspection::Ast => parsed.ast.map_or("nil".into(), |root| crate::sexp::translate(&root.inspect(0))) + "\n",
         Inspection::Tokens => {
             let tokens = parsed.tokens.iter().map(|token| {
                 let (line, column) = lines.position(token.loc.begin);

@@ -40,6 +40,7 @@ mod placement;
 mod prism;
 mod rules;
 mod scan;
+mod sexp;
 mod source;
 mod tree;
 mod types;

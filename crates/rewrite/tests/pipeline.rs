@@ -241,6 +241,6 @@ fn ruby_actions_go_through_the_trait() {
 #[test]
 fn tokens_and_trees_can_be_shown() {
     let show = |inspection| Pipeline::default().inspect(input("a = ~n(1)"), inspection).unwrap();
-    assert_eq!(show(Inspection::Ast), "s(:lvasgn, \"a\",\n  s(:int, \"00000\"))\n");
+    assert_eq!(show(Inspection::Ast), "(lvasgn :a\n  (int 0))\n");
     assert!(show(Inspection::Tokens).starts_with("1:1 tIDENTIFIER \"a\"\n1:3 tEQL \"=\"\n1:5 tINTEGER \"~n(1)\"\n"));
 }

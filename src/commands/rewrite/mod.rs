@@ -24,6 +24,7 @@ use interactive::Reviewer;
 use pipelines::Pipelines;
 
 use super::Status;
+use crate::loading::tuby;
 use crate::report::{Format, Outcome, Report, Tally};
 use crate::sources::{self, Listing, Source, Sources};
 use crate::{Error, Result, atomic, console, diff, parallel};
@@ -159,6 +160,11 @@ impl<'a> Run<'a> {
 
     fn rewrite<'b>(&self, file: &Source, bytes: &'b [u8], review: Option<Review>) -> Result<Cow<'b, [u8]>> {
         let Some(project) = &file.project else { return Ok(bytes.into()) };
+        if tuby::is_tuby(&file.path) {
+            // No modifier applies to it, and it becomes Ruby only where the original stays.
+            let is_copy = matches!(self.mode, Mode::Print | Mode::Copy);
+            return Ok(if is_copy { tuby::to_ruby(bytes, self.shown(file))?.into() } else { bytes.into() });
+        }
         let input = Input { bytes, path: self.shown(file), project_path: project.relative(&file.path) };
         let options = RunOptions { review, ..RunOptions::default() };
         Ok(match self.pipelines.of(project).run(input, options)?.bytes {

@@ -99,7 +99,7 @@ fn gem_with<'a>(vm: &'a Vm, name: &[u8]) -> Option<&'a Gem> {
     if gems.is_left_to_rubygems || settings(vm).without_gems {
         return None;
     }
-    gems.all.get_or_init(|| survey(vm)).iter().find(|gem| find_in(name, &gem.folders).is_some())
+    gems.all.get_or_init(|| survey(vm)).iter().find(|gem| find_in(vm, name, &gem.folders).is_some())
 }
 
 fn is_for_rubygems(vm: &Vm, gem: &Gem) -> bool {
@@ -115,7 +115,7 @@ pub(super) fn needs_choice(vm: &Vm, name: &[u8]) -> bool {
 pub(super) fn find(vm: &Vm, name: &[u8]) -> Option<PathBuf> {
     let gem = gem_with(vm, name).filter(|gem| !is_for_rubygems(vm, gem))?;
     gem.folders.iter().for_each(|folder| load_path(vm).push(path_string(vm, folder)));
-    let (found, specification) = (find_in(name, &gem.folders), gem.specification.clone());
+    let (found, specification) = (find_in(vm, name, &gem.folders), gem.specification.clone());
     vm.state::<Gems>().edit().used.push(specification);
     found
 }

@@ -60,12 +60,12 @@ pub(super) fn is_library_folder(vm: &Vm, folder: &[u8]) -> bool {
 }
 
 /// The file of a feature in some folders.
-pub(super) fn find_in(name: &[u8], folders: &[PathBuf]) -> Option<PathBuf> {
-    find_with(name, b".rb", folders).or_else(|| find_with(name, b".so", folders))
+pub(super) fn find_in(vm: &Vm, name: &[u8], folders: &[PathBuf]) -> Option<PathBuf> {
+    find_with(vm, name, b".rb", folders).or_else(|| find_with(vm, name, b".so", folders))
 }
 
 /// The file of a feature, in the standard library or a gem.
 pub(super) fn find(vm: &Vm, name: &[u8]) -> Option<PathBuf> {
     // Away from CRuby, the Ruby halves of these would ask for the ffi gem, which is no help.
-    (name != b"prism" && name != b"fiddle").then(|| find_in(name, library(vm)).or_else(|| gems::find(vm, name)))?
+    (name != b"prism" && name != b"fiddle").then(|| find_in(vm, name, library(vm)).or_else(|| gems::find(vm, name)))?
 }

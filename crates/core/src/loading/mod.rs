@@ -36,6 +36,11 @@ pub trait Loader {
         self.compile(&std::fs::read(path).map_err(LoadFailure::Io)?, options)
     }
 
+    /// Whether it can load this path though no such file is on disk.
+    fn carries(&self, _path: &Path) -> bool {
+        false
+    }
+
     /// Is asked before [`Loader::load`], so that Ruby code can have its say about a file.
     fn intercept(&self, _vm: &Vm, _path: &Path, _real_path: &Path, _options: &Options) -> Result<Option<Source>> {
         Ok(None)

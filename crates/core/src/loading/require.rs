@@ -110,7 +110,7 @@ fn require_relative(vm: &Vm, _: Value, name: Value) -> Result<bool> {
 fn load(vm: &Vm, _: Value, name: Value, wrap: Option<Value>) -> Result<bool> {
     let name = path_argument(vm, name)?;
     let as_given = Some(as_path(name.bytes())).filter(|path| path.is_file());
-    let path = match search::find_in(name.bytes(), &search::folders(vm)?) {
+    let path = match search::find_in(vm, name.bytes(), &search::folders(vm)?) {
         Some(found) if !name.bytes().starts_with(b".") => found,
         found => as_given.map(Into::into).or(found).ok_or_else(|| load_error(vm, NOT_FOUND, name))?,
     };

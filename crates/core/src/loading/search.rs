@@ -8,7 +8,7 @@ use std::{
 use rustc_hash::FxHashMap;
 use vernacular_vm::{Global, MethodBody, Visibility};
 
-use super::{BUNDLED_FOLDER, as_path, bundled_image, bytes_of, installed, path_string};
+use super::{BUNDLED_FOLDER, Loader, as_path, bundled_image, bytes_of, installed, path_string};
 use crate::{io::file::ToPath, prelude::*};
 
 /// The real path of each absolute folder that has been in `$LOAD_PATH`.
@@ -105,23 +105,24 @@ pub(super) fn plain_folders(vm: &Vm) -> Vec<Rc<Path>> {
     load_path(vm).iter().filter_map(Value::as_string).map(|name| real_folder(vm, name.bytes())).collect()
 }
 
-fn is_loadable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| !found.is_dir())
+fn is_loadable(vm: &Vm, path: &Path) -> bool {
+    vm.service::<Box<dyn Loader>>().is_some_and(|loader| loader.carries(path))
+        || path.metadata().is_ok_and(|found| !found.is_dir())
 }
 
 /// The first file of this exact name in some folders.
-pub(super) fn find_in<T: AsRef<Path>>(name: &[u8], folders: &[T]) -> Option<PathBuf> {
+pub(super) fn find_in<T: AsRef<Path>>(vm: &Vm, name: &[u8], folders: &[T]) -> Option<PathBuf> {
     if is_explicit(name) {
-        return Some(expand(as_path(name))).filter(|path| is_loadable(path));
+        return Some(expand(as_path(name))).filter(|path| is_loadable(vm, path));
     }
-    folders.iter().map(|folder| expand(&folder.as_ref().join(as_path(name)))).find(|path| is_loadable(path))
+    folders.iter().map(|folder| expand(&folder.as_ref().join(as_path(name)))).find(|path| is_loadable(vm, path))
 }
 
 /// The file of a feature in some folders, if it has this ending and the name allows that.
-pub(super) fn find_with<T: AsRef<Path>>(name: &[u8], ending: &[u8], folders: &[T]) -> Option<PathBuf> {
+pub(super) fn find_with<T: AsRef<Path>>(vm: &Vm, name: &[u8], ending: &[u8], folders: &[T]) -> Option<PathBuf> {
     let is_allowed = stem(name) == name || is_extension(name) == is_extension(ending);
     let base = if is_allowed { stem(name) } else { Some(name).filter(|_| ending == b".rb")? };
-    find_in(&[base, ending].concat(), folders)
+    find_in(vm, &[base, ending].concat(), folders)
 }
 
 /// A file such as `psych.so.rb` stands in for a C extension alone, and leaves `psych.rb` to the installed Ruby.
@@ -133,8 +134,8 @@ fn find_bundled(vm: &Vm, name: &[u8]) -> Option<PathBuf> {
 
 /// The file that `require` would load.
 pub(super) fn find_feature(vm: &Vm, name: &[u8], folders: &[Rc<Path>]) -> Option<PathBuf> {
-    find_with(name, b".rb", folders)
+    find_with(vm, name, b".rb", folders)
         .or_else(|| find_bundled(vm, name))
-        .or_else(|| find_with(name, b".so", folders))
+        .or_else(|| find_with(vm, name, b".so", folders))
         .or_else(|| (!is_explicit(name)).then(|| installed::find(vm, name))?)
 }

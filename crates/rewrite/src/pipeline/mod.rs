@@ -15,10 +15,9 @@ pub use examples::{Description, ExampleResult};
 use crate::config::{ConfigFile, Rule, build};
 use crate::encoding::{Charset, split_mark};
 use crate::error::suggest;
-use crate::lines::Lines;
 use crate::modifier::Dialect;
 use crate::source::Context;
-use crate::{Config, Error, Errors, FileFilter, Inspection, LineMap, Modifier, RubyActions, Source, catalogue, rules};
+use crate::{Config, Errors, FileFilter, Inspection, LineMap, Modifier, RubyActions, Source, catalogue, rules};
 
 /// Modifiers in order. Each makes one pass over the previous one's output.
 #[derive(Clone)]
@@ -259,11 +258,23 @@ impl Pipeline {
 
     /// A file's tokens or tree.
     pub fn inspect(&self, input: Input, inspection: Inspection) -> Result<String, Errors> {
+        self.read(input, |source| {
+            crate::inspect::inspect(source, inspection)
+                .map_err(|problem| problem.in_file(input.path, source.text()).into())
+        })
+    }
+
+    /// A file's text, with a number in place of each sigil and blanks in place of each annotation.
+    pub fn masked(&self, input: Input) -> String {
+        self.read(input, |source| source.masked())
+    }
+
+    /// Lends a file to `look` as the first modifier would see it.
+    fn read<T>(&self, input: Input, look: impl FnOnce(&Source) -> T) -> T {
         let (charset, text) = Charset::decode(split_mark(input.bytes).1);
         let dialect = self.dialect(|_| true);
         let context = Context { dialect: &dialect, reading: charset.reading(), ruby: None, others: &[] };
-        crate::limits::with_deep_stack(|| crate::inspect::inspect(&Source::new(&text, context), inspection))
-            .map_err(|problem| Error::locate(problem, input.path, &Lines::new(&text)).into())
+        crate::limits::with_deep_stack(|| look(&Source::new(&text, context)))
     }
 
     /// The syntax added by the stages that pass a test.

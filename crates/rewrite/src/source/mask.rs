@@ -73,3 +73,10 @@ impl<'a> Mask<'a> {
             ..ending.map_or(range.end, |index| self.stand_ins[index].1.end)
     }
 }
+
+impl Source<'_> {
+    /// The masked text. It needs no parse, so the file may be unfinished.
+    pub(crate) fn masked(&self) -> String {
+        Mask::new(self, &[], &[]).text.into()
+    }
+}
