@@ -10,9 +10,9 @@ use std::{env, fs};
 use vernacular_bytecode::Image;
 use vernacular_compiler::Options;
 use vernacular_core::exception::render_uncaught;
-use vernacular_core::loading::{load_path, path_string};
+use vernacular_core::loading::{load_path, needs_choice, path_string};
 use vernacular_core::prelude::{Array, Vm};
-use vernacular_runtime::{LIBRARIES, LoadFailure, Loader};
+use vernacular_runtime::{LIBRARIES, LoadFailure, Loader, PlainLoader};
 
 use super::requests::{self, Need, Request};
 use super::{Carried, Payload};
@@ -30,8 +30,10 @@ pub struct Plan {
 /// The payload for a plan. What it has to leave out, it reports on standard error.
 pub fn collect(plan: Plan, loader: &ProjectLoader) -> Result<Payload> {
     let vm = Vm::new();
-    let (seen, queue, on_disk, payload) = Default::default();
-    let mut collector = Collector { vm: &vm, loader, plan: &plan, seen, queue, on_disk, payload };
+    vm.provide::<Box<dyn Loader>>(Box::new(PlainLoader));
+    let (built_in, has_rubygems, seen, queue, on_disk, payload) = Default::default();
+    let mut collector =
+        Collector { vm: &vm, loader, plan: &plan, built_in, has_rubygems, seen, queue, on_disk, payload };
     vm.enter(|| collector.run()).map_err(Error::other)??;
     Ok(collector.payload)
 }
@@ -40,6 +42,9 @@ struct Collector<'a> {
     vm: &'a Vm,
     loader: &'a ProjectLoader,
     plan: &'a Plan,
+    built_in: Vec<PathBuf>,
+    /// Once RubyGems has had to choose a version, it finds every gem.
+    has_rubygems: bool,
     seen: HashSet<PathBuf>,
     /// The requests that are yet to be followed, each with the file that makes it.
     queue: VecDeque<(PathBuf, Request)>,
@@ -52,6 +57,7 @@ impl Collector<'_> {
     fn run(&mut self) -> Result<()> {
         let plan = self.plan;
         self.checked(vernacular_runtime::boot(self.vm))?;
+        self.built_in = self.checked(built_in_features(self.vm))?;
         plan.load_path.iter().for_each(|folder| self.add_folder(folder));
         self.payload.entry = plan.entry.clone().into();
         self.add_code(&plan.entry, &plan.entry)?;
@@ -147,10 +153,11 @@ impl Collector<'_> {
                 fs::canonicalize(folder).into_iter().for_each(|folder| self.add_folder(&folder));
                 return Ok(true);
             }
-            Need::Feature(name) if self.checked(is_built_in(self.vm, name))? => return Ok(true),
+            Need::Feature(name) if self.built_in.contains(&Path::new(name).with_extension("")) => return Ok(true),
             Need::Feature(name) => name,
         };
-        let Some(path) = self.checked(resolve(self.vm, name))? else { return Ok(false) };
+        let found = self.resolve(name);
+        let Some(path) = self.checked(found)? else { return Ok(false) };
         let mut key = &*path;
         if name.starts_with("./") {
             key = path.strip_prefix(env::current_dir().unwrap_or_default()).unwrap_or(&path);
@@ -161,6 +168,20 @@ impl Collector<'_> {
             self.keep_folder(folder);
         }
         self.add_code(key, &path).map(|()| true)
+    }
+
+    /// The Ruby file that `require` would load.
+    fn resolve(&mut self, name: &str) -> vernacular_vm::Result<Option<PathBuf>> {
+        let (vm, feature) = (self.vm, [self.vm.string(name).value()]);
+        let search = || vm.call(load_path(vm), "resolve_feature_path", &feature);
+        let mut found = search()?;
+        if found.is_nil() && (self.has_rubygems || needs_choice(vm, name.as_bytes())) {
+            self.has_rubygems = true;
+            vm.call(vm.main, "require", &[vm.string("rubygems").value()])?;
+            found = vm.call(vm.constant_at("Gem")?, "try_activate", &feature).and_then(|_| search())?;
+        }
+        let path = found.as_array().and_then(|pair| pair.iter().last()?.as_string());
+        Ok(path.filter(|path| path.bytes().ends_with(b".rb")).map(|path| OsStr::from_bytes(path.bytes()).into()))
     }
 
     /// Libraries often try for files that they can do without, so of theirs only a certain failure is reported.
@@ -200,16 +221,8 @@ fn shown(path: &Path) -> String {
     path.strip_prefix(env::current_dir().unwrap_or_default()).unwrap_or(path).display().to_string()
 }
 
-/// Whether a feature counts as loaded from the start.
-fn is_built_in(vm: &Vm, name: &str) -> vernacular_vm::Result<bool> {
+/// The features that count as loaded from the start, without their endings.
+fn built_in_features(vm: &Vm) -> vernacular_vm::Result<Vec<PathBuf>> {
     let loaded: Array = vm.convert(vm.global("$LOADED_FEATURES")?)?;
-    let stem = |name: &str| Path::new(name).with_extension("");
-    Ok(loaded.iter().filter_map(|feature| feature.as_string()).any(|feature| stem(&feature.lossy()) == stem(name)))
-}
-
-/// The Ruby file that `require` would load.
-fn resolve(vm: &Vm, name: &str) -> vernacular_vm::Result<Option<PathBuf>> {
-    let found = vm.call(load_path(vm), "resolve_feature_path", &[vm.string(name).value()])?;
-    let path = found.as_array().and_then(|pair| pair.iter().last()?.as_string());
-    Ok(path.filter(|path| path.bytes().ends_with(b".rb")).map(|path| OsStr::from_bytes(path.bytes()).into()))
+    Ok(loaded.iter().filter_map(|feature| Some(Path::new(&*feature.as_string()?.lossy()).with_extension(""))).collect())
 }

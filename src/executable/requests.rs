@@ -146,7 +146,10 @@ impl Scan<'_> {
                 }
             }
             Op::GetConst { name, .. } | Op::GetConstIn { name, .. } | Op::GetGlobal { name, .. } => {
-                Some(Known::Named(self.name(name)))
+                let name = self.name(name);
+                // The VM autoloads it.
+                self.needs.extend((name == "Gem").then(|| Need::Feature("rubygems".into())));
+                Some(Known::Named(name))
             }
             Op::NewArray { items, .. } => items
                 .indices()

@@ -107,7 +107,7 @@ fn is_for_rubygems(vm: &Vm, gem: &Gem) -> bool {
 }
 
 /// Whether RubyGems must choose which version of a gem gives this feature.
-pub(super) fn needs_choice(vm: &Vm, name: &[u8]) -> bool {
+pub fn needs_choice(vm: &Vm, name: &[u8]) -> bool {
     !super::search::is_explicit(name) && gem_with(vm, name).is_some_and(|gem| is_for_rubygems(vm, gem))
 }
 

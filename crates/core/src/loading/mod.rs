@@ -22,6 +22,7 @@ use vernacular_bytecode::Image;
 use vernacular_compiler::{Options, SyntaxError};
 use vernacular_vm::Source;
 
+pub use gems::needs_choice;
 pub use search::load_path;
 
 use crate::{encoding, io::errno, prelude::*, procs};
