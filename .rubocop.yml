@@ -9,7 +9,7 @@ AllCops:
     - "crates/*/tests/**/*"
     - "examples/**/*"
     - "target/**/*"
-    - "benches/suites/**/*"
+    - "benches/**/*"
 
 Layout:
   Enabled: true

@@ -36,6 +36,9 @@ impl Trace for Globals {
 
 impl Vm {
     fn global_index(&self, name: Symbol) -> usize {
+        if let Some(&index) = self.globals.names.borrow().get(&name) {
+            return index;
+        }
         *self.globals.names.borrow_mut().entry(name).or_insert_with(|| {
             let mut variables = self.globals.variables.borrow_mut();
             variables.push(Box::default());

@@ -257,8 +257,10 @@ impl<'a> Matcher<'a> {
             (Err(_), _) => Groups::UNMATCHED,
         };
         let groups = region.as_ref().filter(|_| is_found).map(|region| {
-            let pairs = region.beg.iter().zip(&region.end).take(region.num_regs as usize);
-            Groups(pairs.map(|(&start, &end)| [place(start), place(end)]).collect())
+            let (mut groups, count) = (SmallVec::from_buf([[0; 2]; 4]), region.num_regs as usize);
+            groups.resize(count, [0; 2]);
+            (0..count).for_each(|number| groups[number] = [place(region.beg[number]), place(region.end[number])]);
+            Groups(groups)
         });
         Ok(groups)
     }

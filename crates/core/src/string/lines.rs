@@ -26,6 +26,9 @@ pub fn separator(vm: &Vm, given: Option<Value>) -> Result<Separator> {
 
 /// Where an ASCII character starts, if the bytes end with it.
 pub(super) fn before_last(bytes: &[u8], encoding: Encoding, character: u8) -> Option<usize> {
+    if encoding.min_length() == 1 {
+        return (bytes.last() == Some(&character)).then(|| bytes.len() - 1);
+    }
     let character = ascii_in(&[character], encoding);
     Some(bytes.strip_suffix(&*character)?.len()).filter(|start| start % character.len() == 0)
 }

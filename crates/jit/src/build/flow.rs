@@ -88,7 +88,18 @@ impl Builder<'_> {
         let (code, pc) = (self.levels[level].code, self.levels[level].pc);
         let register =
             destination(&code.linked().instructions[pc].op).filter(|_| self.levels[level].outcome != Outcome::Ignore);
-        self.goto_in(level, pc + 1, register.map(|register| (register.index(), result)));
+        // A result that decides the next branch goes straight there, with all that is known on this path.
+        let is_truthy =
+            (!result.ty().may_be(Type::FALSY)).then_some(true).or(result.ty().is(Type::FALSY).then_some(false));
+        let next = match (code.linked().instructions.get(pc + 1).map(|next| next.op), is_truthy) {
+            (Some(op @ (Bytecode::JumpIf { cond, target } | Bytecode::JumpUnless { cond, target })), Some(truth))
+                if Some(cond) == register && target.index() > pc + 1 =>
+            {
+                if truth == matches!(op, Bytecode::JumpIf { .. }) { target.index() } else { pc + 2 }
+            }
+            _ => pc + 1,
+        };
+        self.goto_in(level, next, register.map(|register| (register.index(), result)));
     }
 
     /// Ends the current instruction, with this as its result.

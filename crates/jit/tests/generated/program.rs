@@ -70,7 +70,7 @@ const EXPRESSIONS: [&str; 61] = [
     "send(:cap, E)",
     "($kept ? $kept.arity : E)",
 ];
-const CONDITIONS: [&str; 12] = [
+const CONDITIONS: [&str; 14] = [
     "E < E",
     "E >= E",
     "E == E",
@@ -83,6 +83,8 @@ const CONDITIONS: [&str; 12] = [
     "(C && C)",
     "Integer === E",
     "E.is_a?(Float)",
+    "Numeric === [E, nil][turn % 2]",
+    "Box === [E, $box, Crate.new(1), :a][turn % 4]",
 ];
 const STATEMENTS: [&str; 25] = [
     "V = E",

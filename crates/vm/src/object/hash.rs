@@ -163,7 +163,9 @@ impl Hash {
             return Ok(self.probe(code, |_, known| known == key));
         }
         if let Some(text) = key.as_string().filter(|_| vm.class_of(key) == vm.classes.string) {
-            return Ok(self.probe(code, |_, known| known.as_string().is_some_and(|known| known.equals(text))));
+            return Ok(
+                self.probe(code, |_, known| known == key || known.as_string().is_some_and(|known| known.equals(text)))
+            );
         }
         self.position_by_eql(vm, code, key)
     }

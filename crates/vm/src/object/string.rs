@@ -57,6 +57,22 @@ unsafe fn copy_bytes(bytes: &[u8], to: *mut u8) {
     }
 }
 
+/// Likewise, two overlapping comparisons beat a call to `memcmp`.
+#[inline(always)]
+fn same_bytes(left: &[u8], right: &[u8]) -> bool {
+    fn ends<const SIZE: usize>(left: &[u8], right: &[u8]) -> bool {
+        left.first_chunk::<SIZE>() == right.first_chunk() && left.last_chunk::<SIZE>() == right.last_chunk()
+    }
+    match left.len() {
+        length if length != right.len() => false,
+        1 => ends::<1>(left, right),
+        2..4 => ends::<2>(left, right),
+        4..8 => ends::<4>(left, right),
+        8..=16 => ends::<8>(left, right),
+        _ => left == right,
+    }
+}
+
 /// A Ruby string. Nothing here checks whether it is frozen, or that a length is within [`Str::MAX_LENGTH`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
@@ -414,7 +430,7 @@ impl Str {
     /// Whether the two are the same text, as `==` says.
     #[inline]
     pub fn equals(self, other: Str) -> bool {
-        self.bytes() == other.bytes()
+        same_bytes(self.bytes(), other.bytes())
             && (self.encoding() == other.encoding() || self.is_empty() || self.is_ascii() && other.is_ascii())
     }
 }

@@ -2,6 +2,7 @@
 
 use vernacular_vm::{
     Class, MethodBody, Value, Visibility,
+    heap::Kind,
     jit::{Instruction, Seen},
 };
 
@@ -111,6 +112,35 @@ impl Builder<'_> {
                 }
                 this.finish(yes);
             });
+        }
+        let (classes, no) = (&self.vm.classes, Slot::Const(Value::FALSE));
+        let tagged = [
+            classes.integer,
+            classes.float,
+            classes.symbol,
+            classes.nil_class,
+            classes.true_class,
+            classes.false_class,
+        ];
+        if !module.is_module() && tagged.iter().all(|&class| class == module || !class.inherits(module)) {
+            self.attempt(|this, otherwise| {
+                let is_on_heap = this.has_type(value, Type::HEAP);
+                this.require_not(is_on_heap, otherwise);
+                this.finish(no);
+            });
+        }
+        // The instances of these classes and their subclasses, and no others, have a layout of their own.
+        let kinds = [
+            (classes.integer, Kind::Bignum),
+            (classes.float, Kind::Float),
+            (classes.string, Kind::String),
+            (classes.array, Kind::Array),
+            (classes.hash, Kind::Hash),
+        ];
+        if let Some(&(_, kind)) = kinds.iter().find(|&&(class, _)| class == module) {
+            let object = self.boxed(value);
+            let answer = self.has_kind(object, kind);
+            return self.finish_with(answer);
         }
         let args = [self.boxed(value), self.constant(module)];
         let answer = self.call_quietly(helper!(is_a), &args, Type::BOOL);
