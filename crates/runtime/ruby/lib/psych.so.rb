@@ -18,11 +18,21 @@ module Psych
     private
 
     def _native_parse(handler, source, path)
-      text = source.respond_to?(:read) ? source.read : source
+      text = source.respond_to?(:read) ? read_all(source) : source
       text = String.try_convert(text) or raise TypeError, "no implicit conversion of #{source.class} into String"
       text = text.encode(Encoding::UTF_8) unless [Encoding::BINARY, Encoding::US_ASCII].include?(text.encoding)
       Primitive.psych_parse(handler, text, path, @reached = [0, 0, 0])
       self
+    end
+
+    def read_all(io)
+      text = "".b
+      while (piece = io.read(16_384)) && piece != ""
+        text << (String.try_convert(piece) || raise(TypeError,
+                                                    "no implicit conversion of #{piece.class} into String")).b
+      end
+      encoding = io.external_encoding if io.respond_to?(:external_encoding)
+      encoding&.name&.start_with?("UTF-16") ? text.force_encoding(encoding) : text
     end
   end
 

@@ -196,7 +196,14 @@ impl Generator<'_> {
                 None => self.not_allowed(key, "as object key "),
             };
         }
-        self.string(self.vm.to_s(key)?)
+        let vm = self.vm;
+        let text = if vm.class_of(key) == vm.classes.string { key } else { vm.call(key, "to_s", &[])? };
+        let string = vm.coerce(text, "String", "to_s", Value::as_string)?;
+        if vm.class_of(text) == vm.classes.string || self.state.strict {
+            self.string(string)
+        } else {
+            self.value(text, false)
+        }
     }
 
     fn object(&mut self, hash: Hash) -> Result<()> {
@@ -243,8 +250,10 @@ impl Generator<'_> {
 /// The text of an object. `as_builtin` is for the built-in classes' own `to_json`, which must not ask again.
 #[primitive]
 fn json_generate(vm: &Vm, state: Gc<State>, object: Value, as_builtin: bool) -> Result<Str> {
-    let mut generator = Generator { vm, state, out: Vec::with_capacity(256) };
-    if as_builtin { generator.builtin(object) } else { generator.value(object, true) }?;
+    let (mut generator, depth) = (Generator { vm, state, out: Vec::with_capacity(256) }, state.depth);
+    let result = if as_builtin { generator.builtin(object) } else { generator.value(object, true) };
+    state.edit().depth = depth;
+    result?;
     vernacular_core::string::check_size(vm, generator.out.len())?;
     Ok(vm.string(generator.out))
 }
