@@ -49,9 +49,7 @@ class PP < PrettyPrint
 
       guard_inspect_key do
         push_inspect_key(object)
-        group do
-          PP.mcall(object, Kernel, :respond_to?, :pretty_print) ? object.pretty_print(self) : text(object.inspect)
-        end
+        group { pp_any(object) }
       ensure
         pop_inspect_key(object) unless PP.sharing_detection
       end
@@ -70,7 +68,7 @@ class PP < PrettyPrint
       list.__send__(iterator) do |*values|
         separator ? separator.call : comma_breakable if started
         started = true
-        yield(*values)
+        yield(*values, **nil)
       end
     end
 
@@ -106,6 +104,12 @@ class PP < PrettyPrint
     end
 
     private
+
+    def pp_any(object)
+      return object.pretty_print(self) if PP.mcall(object, Kernel, :respond_to?, :pretty_print)
+
+      text(PP.mcall(object, Kernel, :respond_to?, :inspect) ? object.inspect : PP.mcall(object, Kernel, :to_s))
+    end
 
     def pp_indented(value, separator)
       group(1) do
