@@ -35,7 +35,8 @@ pub struct Args {
 
 pub(super) fn run(args: Args, config: Option<&Path>) -> crate::Result<Status> {
     let mut projects = Projects::new(config)?;
-    let project = projects.enter(&projects.working_directory().to_owned())?;
+    let folder = projects.working_directory().to_owned();
+    let project = projects.enter(&folder)?;
     let folders = args.load_path.iter().map(|folder| real_path(folder)).collect::<crate::Result<Vec<_>>>()?;
     let mut console = Console::open()?;
     let host = Host::new(ProjectLoader::new(projects, Cache::locate().ok())).starting_with(move |vm| {
@@ -71,15 +72,13 @@ impl Console {
         Ok(Self { editor, history })
     }
 
-    fn read(&mut self, prompt: &str) -> rustyline::Result<Vec<u8>> {
+    fn read(&mut self, vm: &Vm, prompt: &str) -> Result<rustyline::Result<Vec<u8>>> {
         if let Some(editor) = &mut self.editor {
-            return editor.readline(prompt).map(|line| (line + "\n").into());
+            return Ok(editor.readline(prompt).map(|line| (line + "\n").into()));
         }
-        let mut line = Vec::new();
-        if io::BufRead::read_until(&mut io::stdin().lock(), b'\n', &mut line)? == 0 {
-            return Err(ReadlineError::Eof);
-        }
-        Ok(line)
+        // The code may read from the same buffer.
+        let line = vm.call(vm.constant_at("STDIN")?, "gets", &[vm.string("\n").value()])?;
+        Ok(line.as_string().map(|line| line.bytes().to_vec()).ok_or(ReadlineError::Eof))
     }
 
     fn remember(&mut self, entry: &[u8]) {
@@ -112,7 +111,7 @@ impl Session<'_> {
         let (vm, mut entry) = (self.vm, Vec::new());
         loop {
             vm.call(vm.global("$stdout")?, "flush", &[])?;
-            match console.read(if entry.is_empty() { ">> " } else { ".. " }) {
+            match console.read(vm, if entry.is_empty() { ">> " } else { ".. " })? {
                 Ok(line) => {
                     entry.extend(line);
                     if self.wants_more(&entry)? {
