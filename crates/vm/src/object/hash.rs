@@ -83,17 +83,17 @@ impl HashData {
     /// The first entry with this code that `accepts` takes.
     #[inline(always)]
     fn probe(&self, code: u64, mut accepts: impl FnMut(usize, Value) -> bool) -> Option<usize> {
-        let entries = self.entries();
-        let mut matches =
-            |at: usize| entries[at].code == code && entries[at].key != Value::UNSET && accepts(at, entries[at].key);
-        let Some(index) = self.index() else { return (0..entries.len()).find(|&at| matches(at)) };
-        let mut slot = code as usize;
+        let (entries, index) = (self.entries(), self.index());
+        // One loop serves both forms, so that `accepts` is inlined once.
+        let mut step = if index.is_some() { code as usize } else { 0 };
         loop {
-            match index[slot & (index.len() - 1)] {
-                VACANT => return None,
-                at if matches(at as usize) => return Some(at as usize),
-                _ => slot = slot.wrapping_add(1),
+            let at = index.as_ref().map_or(step, |index| index[step & (index.len() - 1)] as usize);
+            // A vacant slot is past the end.
+            let entry = entries.get(at)?;
+            if entry.code == code && entry.key != Value::UNSET && accepts(at, entry.key) {
+                return Some(at);
             }
+            step = step.wrapping_add(1);
         }
     }
 
