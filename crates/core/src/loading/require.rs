@@ -17,21 +17,8 @@ use crate::{
 
 const NOT_FOUND: &str = "cannot load such file";
 
-/// The C extensions that come with CRuby. They get the same advice whether or not it is installed.
-const C_EXTENSIONS: [&str; 12] = [
-    "bigdecimal",
-    "continuation",
-    "coverage",
-    "fiddle",
-    "io/console",
-    "nkf",
-    "prism",
-    "psych",
-    "pty",
-    "ripper",
-    "socket",
-    "zlib",
-];
+/// CRuby's C extensions that have no bundled stand-in. They get the same advice whether or not it is installed.
+const C_EXTENSIONS: [&str; 6] = ["continuation", "coverage", "fiddle", "nkf", "prism", "pty"];
 
 fn require_feature(vm: &Vm, name: Str) -> Result<bool> {
     let folders = search::folders(vm)?;
