@@ -15,8 +15,10 @@ fn pairwise(
     same: fn(&Vm, Value, Value) -> Result<bool>,
 ) -> Result<bool> {
     let [left, right] = arrays;
-    if left.len() != right.len() || left == right {
-        return Ok(left == right);
+    if left.len() != right.len() {
+        return Ok(false);
+    } else if left == right || left.as_slice() == right.as_slice() {
+        return Ok(true);
     }
     let compare = || {
         for (mine, theirs) in left.iter().zip(right.iter()) {

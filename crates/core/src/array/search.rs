@@ -15,8 +15,13 @@ fn includes(vm: &Vm, this: Array, wanted: Value) -> Result<bool> {
 /// Where the first element that equals `wanted` is.
 #[primitive]
 fn array_index(vm: &Vm, array: Array, wanted: Value) -> Result<Option<usize>> {
+    let text = wanted.as_string().filter(|_| vm.has_core_method(vm.classes.string, "=="));
     for (index, element) in array.iter().enumerate() {
-        if vm.equal(element, wanted)? {
+        let is_equal = match text.zip(element.as_string()) {
+            Some((text, other)) if vm.class_of(element) == vm.classes.string => text.equals(other),
+            _ => vm.equal(element, wanted)?,
+        };
+        if is_equal {
             return Ok(Some(index));
         }
     }
@@ -127,6 +132,14 @@ fn extreme(vm: &Vm, array: Array, count: Option<Value>, block: Block, side: Orde
         let extremes = Extremes::new(vm, count, side, block)?;
         array.iter().try_for_each(|element| extremes.offer(element, element))?;
         return extremes.finish().into_value(vm);
+    }
+    if !block.is_given()
+        && let Some(first) = array.at(0).as_fixnum()
+        && let Some(best) = array.as_slice().iter().try_fold(first, |best, element| {
+            element.as_fixnum().map(|number| if side == Ordering::Less { best.min(number) } else { best.max(number) })
+        })
+    {
+        return Ok(Value::fixnum(best));
     }
     let mut best = array.at(0);
     for element in array.iter().skip(1) {

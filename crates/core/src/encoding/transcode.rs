@@ -44,6 +44,19 @@ pub fn transcode(vm: &Vm, string: Str, from: Encoding, to: Encoding, options: Op
         }
         return Ok(relabel(text, to));
     }
+    if !options.decorates()
+        && options.replacement.is_none()
+        && from == Encoding::UTF_8
+        && (to == Encoding::UTF_16LE || to == Encoding::UTF_16BE)
+        && let Ok(valid) = str::from_utf8(text.bytes())
+    {
+        let mut out = Vec::with_capacity(valid.len() * 2);
+        for unit in valid.encode_utf16() {
+            out.extend(if to == Encoding::UTF_16LE { unit.to_le_bytes() } else { unit.to_be_bytes() });
+        }
+        check_size(vm, out.len())?;
+        return Ok(vm.string_in(out, to));
+    }
     let ends = (from != to || from.min_length() > 1).then_some((from, to));
     let Some(mut conversion) = Conversion::new(ends, options) else {
         return not_found(vm, ends.map_or([""; 2], |_| [from.name(), to.name()]), options);

@@ -88,6 +88,10 @@ fn sum_total(vm: &Vm, sum: Value) -> Value {
 
 #[primitive]
 fn array_sum(vm: &Vm, array: Array, initial: Value) -> Result {
+    let add_small = |total: i64, term: &Value| total.checked_add(term.as_fixnum()?);
+    if let Some(total) = initial.as_fixnum().and_then(|total| array.as_slice().iter().try_fold(total, add_small)) {
+        return Ok(vm.integer(total));
+    }
     Ok(array.iter().try_fold(Sum::new(vm, initial), |sum, term| sum.add(vm, term))?.total(vm))
 }
 

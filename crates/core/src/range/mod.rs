@@ -9,7 +9,10 @@ pub mod step;
 pub(crate) use elements::integer_sum;
 use vernacular_vm::RangeData;
 
-use crate::{enumerable::recursion::guarded_hash, prelude::*};
+use crate::{
+    enumerable::recursion::{guarded_hash, is_leaf},
+    prelude::*,
+};
 
 fn fill(vm: &Vm, range: Range, data: RangeData) -> Result<()> {
     vm.check_frozen(range)?;
@@ -77,6 +80,9 @@ fn eql(vm: &Vm, this: Range, other: Value) -> Result<bool> {
 #[method(Range, "hash")]
 fn hash(vm: &Vm, this: Range) -> Result {
     let digest = || Ok(vm.hash_of((vm.hash_code(this.begin)?, vm.hash_code(this.end)?, this.exclusive)).bits());
+    if is_leaf(vm, this.begin) && is_leaf(vm, this.end) {
+        return Ok(vm.hash_of(digest()?));
+    }
     guarded_hash(vm, this.value(), digest)
 }
 

@@ -106,11 +106,24 @@ fn to_s(vm: &Vm, this: Regexp) -> Result<Str> {
 pub fn quote(vm: &Vm, text: Str) -> Str {
     let encoding = if text.is_ascii() { Encoding::US_ASCII } else { text.encoding() };
     let mut out = Vec::with_capacity(text.len());
+    let escaped = |byte: u8| match byte {
+        b'\t'..=b'\r' => Some([b'\\', b"tnvfr"[usize::from(byte - b'\t')]]),
+        b'a'..=b'z' => None,
+        _ => br"[]{}()|-*.\?+^$# ".contains(&byte).then_some([b'\\', byte]),
+    };
+    if text.is_ascii() || text.is_valid_utf8() {
+        for &byte in text.bytes() {
+            match escaped(byte) {
+                Some(pair) => out.extend(pair),
+                None => out.push(byte),
+            }
+        }
+        return vm.string_in(out, encoding);
+    }
     for character in text.chars() {
-        match encoding.ascii_at(character).map(|(byte, _)| byte) {
-            Some(byte @ b'\t'..=b'\r') => out.extend(ascii_in(&[b'\\', b"tnvfr"[usize::from(byte - b'\t')]], encoding)),
-            Some(byte) if br"[]{}()|-*.\?+^$# ".contains(&byte) => out.extend(ascii_in(&[b'\\', byte], encoding)),
-            _ => out.extend(character),
+        match encoding.ascii_at(character).and_then(|(byte, _)| escaped(byte)) {
+            Some(pair) => out.extend(ascii_in(&pair, encoding)),
+            None => out.extend(character),
         }
     }
     vm.string_in(out, encoding)

@@ -8,6 +8,9 @@ use super::{
 };
 use crate::{encoding::check_compatible, prelude::*};
 
+/// From this length on, it is quicker to translate all of ASCII first than each character as it is met.
+const WORTH_A_TABLE: usize = 512;
+
 /// Whether the string is valid, and each ASCII byte in it is a character.
 fn has_plain_ascii(this: Str) -> bool {
     this.is_ascii() || this.is_valid_utf8()
@@ -109,6 +112,17 @@ impl Translation {
         }
         last
     }
+
+    /// Translates from ASCII to ASCII, unless no character is selected.
+    fn apply_to_ascii(&self, vm: &Vm, text: Str) -> Option<Str> {
+        let changes: [_; 128] = std::array::from_fn(|code| self.apply(code as u32));
+        let table: [_; 128] = std::array::from_fn(|code| changes[code].unwrap_or(code as u32) as u8);
+        text.bytes().iter().any(|byte| changes[usize::from(byte & 0x7f)].is_some()).then(|| {
+            let result = vm.string_in(text.bytes(), self.encoding);
+            result.edit().iter_mut().for_each(|byte| *byte = table[usize::from(*byte & 0x7f)]);
+            result
+        })
+    }
 }
 
 fn translated(vm: &Vm, this: Str, from: Str, to: Str, squeeze: bool) -> Result<Option<Str>> {
@@ -135,6 +149,9 @@ fn translated(vm: &Vm, this: Str, from: Str, to: Str, squeeze: bool) -> Result<O
     };
     let translation =
         Translation { from: Selector::parse(vm, from, true)?, to: Selector::parse(vm, to, false)?, encoding };
+    if !squeeze && this.len() >= WORTH_A_TABLE && this.is_ascii() && to.is_ascii() {
+        return Ok(translation.apply_to_ascii(vm, this));
+    }
     let mut known = [None; 256];
     let (mut result, mut changed, mut previous) = (SmallVec::<[u8; 128]>::with_capacity(this.len()), false, None);
     for_each_code(vm, this, |code, bytes| {

@@ -8,6 +8,7 @@ pub fn exactly(left: &Number, op: BinaryOp, right: &Number) -> Number {
 }
 
 /// The number as an integer, if it is a whole rational.
+#[inline]
 pub fn simplified(number: Number) -> Number {
     match number {
         Number::Rational(fraction) if fraction.is_whole() => fraction.numerator().clone().into(),
@@ -15,19 +16,33 @@ pub fn simplified(number: Number) -> Number {
     }
 }
 
+/// [`exactly`], with no call when both sides and the result are machine integers.
+#[inline(always)]
+fn quickly(left: &Number, op: BinaryOp, right: &Number, checked: fn(i64, i64) -> Option<i64>) -> Number {
+    if let (Number::Int(left), Number::Int(right)) = (left, right)
+        && let Some(result) = checked(*left, *right)
+    {
+        return Number::Int(result);
+    }
+    exactly(left, op, right)
+}
+
 /// The sum.
+#[inline]
 pub fn plus(left: &Number, right: &Number) -> Number {
-    exactly(left, BinaryOp::Add, right)
+    quickly(left, BinaryOp::Add, right, i64::checked_add)
 }
 
 /// The difference.
+#[inline]
 pub fn minus(left: &Number, right: &Number) -> Number {
-    exactly(left, BinaryOp::Sub, right)
+    quickly(left, BinaryOp::Sub, right, i64::checked_sub)
 }
 
 /// The product.
+#[inline]
 pub fn times(left: &Number, factor: i64) -> Number {
-    exactly(left, BinaryOp::Mul, &factor.into())
+    quickly(left, BinaryOp::Mul, &factor.into(), i64::checked_mul)
 }
 
 /// The exact quotient.
@@ -36,6 +51,7 @@ pub fn over(left: &Number, divisor: i64) -> Number {
 }
 
 /// How many whole units there are, and what is left.
+#[inline]
 pub fn split(number: &Number, unit: i64) -> (Number, Number) {
     if let Number::Int(small) = number {
         return (small.div_euclid(unit).into(), small.rem_euclid(unit).into());
@@ -44,7 +60,11 @@ pub fn split(number: &Number, unit: i64) -> (Number, Number) {
 }
 
 /// A number that is known to be small, as a machine integer.
+#[inline]
 pub fn small(number: &Number, mode: Rounding) -> i64 {
+    if let Number::Int(small) = number {
+        return *small;
+    }
     match number.round(0, mode, Limit::RUBY) {
         Ok(Number::Int(small)) => small,
         _ => 0,

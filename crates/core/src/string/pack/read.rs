@@ -104,8 +104,14 @@ impl<'a> Unpacker<'a> {
         let width = digit_place(letter, 0).0;
         let count = check_size(self.vm, count.or(1, usize::MAX).min(self.rest().len() * 8 / width))?;
         let bytes = self.take((count * width).div_ceil(8));
-        let digit = |index: usize| bytes[index * width / 8] >> digit_place(letter, index).1 & ((1 << width) - 1);
-        let digits: Vec<_> = (0..count).map(|index| b"0123456789abcdef"[usize::from(digit(index))]).collect();
+        let (per_byte, mask) = (8 / width, (1 << width) - 1);
+        let mut digits = vec![0; count];
+        for place in 0..per_byte.min(count) {
+            let shift = digit_place(letter, place).1;
+            for (digit, byte) in digits[place..].iter_mut().step_by(per_byte).zip(bytes) {
+                *digit = b"0123456789abcdef"[usize::from(byte >> shift & mask & 0xf)];
+            }
+        }
         Ok(self.vm.string_in(digits, Encoding::US_ASCII).value())
     }
 
