@@ -167,6 +167,7 @@ impl Builder<'_> {
         match (slot, self.state.as_virtual(slot)) {
             (_, Some((layout, _))) => Some(self.class_of_layout(layout)),
             _ if slot.ty() == Type::FIXNUM => Some(classes.integer),
+            _ if let Some(only) = slot.ty().only_value() => Some(self.vm.class_of(only)),
             _ if slot.ty() == Type::SYMBOL => Some(classes.symbol),
             _ if slot.ty().is(Type::FLOAT) && slot != Slot::Dead => Some(classes.float),
             (Slot::Const(value), _) => {

@@ -2,16 +2,18 @@
 
 mod number_values;
 mod remove_dead_code;
+mod remove_idle_branches;
 mod simplify_phis;
 
 use crate::ir::Graph;
 
 type Pass = fn(&mut Graph);
 
-const PASSES: [(&str, Pass); 4] = [
+const PASSES: [(&str, Pass); 5] = [
     ("simplify_phis", simplify_phis::run),
     ("number_values", number_values::run),
     ("simplify_phis", simplify_phis::run),
+    ("remove_idle_branches", remove_idle_branches::run),
     ("remove_dead_code", remove_dead_code::run),
 ];
 

@@ -70,7 +70,7 @@ const EXPRESSIONS: [&str; 61] = [
     "send(:cap, E)",
     "($kept ? $kept.arity : E)",
 ];
-const CONDITIONS: [&str; 14] = [
+const CONDITIONS: [&str; 15] = [
     "E < E",
     "E >= E",
     "E == E",
@@ -83,6 +83,7 @@ const CONDITIONS: [&str; 14] = [
     "(C && C)",
     "Integer === E",
     "E.is_a?(Float)",
+    "(u = turn.odd? ? turn : nil; Integer === u || NilClass === u && !u)",
     "Numeric === [E, nil][turn % 2]",
     "Box === [E, $box, Crate.new(1), :a][turn % 4]",
 ];

@@ -93,7 +93,7 @@ impl Builder<'_> {
     }
 
     /// `profile` is a `===`, which knows whether its argument has always been of exactly that class.
-    fn is_a(&mut self, profile: Option<&Instruction>, value: Slot, module: Class) {
+    fn is_a(&mut self, profile: Option<&Instruction>, mut value: Slot, module: Class) {
         let yes = Slot::Const(Value::TRUE);
         if let Some(class) = self.class_of(value) {
             if module.is_module() && !class.inherits(module) {
@@ -112,6 +112,12 @@ impl Builder<'_> {
                 }
                 this.finish(yes);
             });
+        }
+        if let Slot::Boxed(id, ty, class) = value
+            && module == self.vm.classes.integer
+        {
+            // It is no fixnum here, which may settle the next case of a union type.
+            value = self.refine(value, Slot::Boxed(id, ty - Type::FIXNUM, class));
         }
         let (classes, no) = (&self.vm.classes, Slot::Const(Value::FALSE));
         let tagged = [
