@@ -2,7 +2,10 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::{env, fs, io};
+
+/// The parts of a crate that the executable is not made from.
+const NOT_BUILT: [&str; 2] = ["examples", "tests"];
 
 fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
@@ -18,19 +21,26 @@ fn hash(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     Ok(())
 }
 
+/// What the executable is made from. A published package has no `crates`, but its lock file has their checksums.
+fn inputs() -> io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::from(["Cargo.lock", "Cargo.toml", "gem/lib", "src"].map(PathBuf::from));
+    for folder in entries(Path::new("crates")).unwrap_or_default().iter().filter(|folder| folder.is_dir()) {
+        paths.extend(entries(folder)?.into_iter().filter(|part| !NOT_BUILT.iter().any(|name| part.ends_with(name))));
+    }
+    Ok(paths)
+}
+
 fn main() -> io::Result<()> {
-    // A published package has no `crates`; its lock file names their versions.
-    let crates = entries(Path::new("crates")).unwrap_or_default().into_iter().map(|folder| folder.join("src"));
     let mut hasher = DefaultHasher::new();
-    for path in ["Cargo.lock", "gem/lib", "modifiers", "src"].map(PathBuf::from).into_iter().chain(crates) {
-        if path.exists() {
-            println!("cargo::rerun-if-changed={}", path.display());
-            hash(&path, &mut hasher)?;
-        }
+    // A sigil's arithmetic uses the system's `Math`.
+    env::var_os("TARGET").hash(&mut hasher);
+    for path in inputs()? {
+        println!("cargo::rerun-if-changed={}", path.display());
+        hash(&path, &mut hasher)?;
     }
     // Relocating the parsers' and the JIT's tables would take a quarter of start-up.
-    if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux")
-        && std::env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|libc| libc == "gnu")
+    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux")
+        && env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|libc| libc == "gnu")
     {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }

@@ -5,7 +5,7 @@ require_relative "lib/vernacular/version"
 Gem::Specification.new do |spec|
   spec.name = "vernacular"
   spec.version = Vernacular::VERSION
-  spec.authors = ["The Vernacular authors"]
+  spec.authors = ["The Vernacular contributors"]
   spec.license = "MIT"
   spec.summary = "Extend Ruby's syntax with sigils, type annotations and rules of your own."
   spec.description = "Rewrites a project's files as CRuby loads them, and caches the compiled code. " \

@@ -33,7 +33,7 @@ fn define_identity(vm: &Vm) -> Result<()> {
         ("RUBY_PLATFORM", text(&platform())),
         ("RUBY_RELEASE_DATE", text(RELEASE_DATE)),
         ("RUBY_REVISION", text(ENGINE_VERSION)),
-        ("RUBY_COPYRIGHT", text("vernacular - Copyright (C) the Vernacular authors")),
+        ("RUBY_COPYRIGHT", text("vernacular - Copyright (C) the Vernacular contributors")),
         ("RUBY_DESCRIPTION", text(&description())),
     ] {
         vm.define_constant(object, name, value);
