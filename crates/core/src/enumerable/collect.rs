@@ -282,13 +282,24 @@ fn window_slide(vm: &Vm, window: Array, element: Value, ToInt(length): ToInt) ->
     Ok((window.len() as i64 == length).then(|| copy(vm, window)))
 }
 
-/// Counts the elements that match a pattern, or are true if there is none, up to `most`. With `wanted` false, it
-/// counts the others.
+/// Counts the elements that match a pattern, or are true if the call was `bare` of one, up to `most`. With `wanted`
+/// false, it counts the others.
 #[primitive]
-fn count_matches(vm: &Vm, collection: Value, wanted: bool, ToInt(most): ToInt, pattern: Option<Value>) -> Result<i64> {
+fn count_matches(
+    vm: &Vm,
+    collection: Value,
+    wanted: bool,
+    ToInt(most): ToInt,
+    bare: bool,
+    pattern: Value,
+    has_block: bool,
+) -> Result<i64> {
+    if has_block {
+        crate::array::warn_of_unused_block(vm, collection)?;
+    }
     let count = Cell::new(0);
     let visit = |element: Value| {
-        let answer = pattern.map_or(Ok(element), |pattern| vm.call(pattern, "===", &[element]))?;
+        let answer = if bare { element } else { vm.call(pattern, "===", &[element])? };
         count.set(count.get() + i64::from(answer.is_truthy() == wanted));
         Ok((count.get() == most).then_some(()))
     };

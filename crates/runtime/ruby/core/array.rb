@@ -162,12 +162,8 @@ class Array
     Integer === total ? total : Primitive.sum_total(total)
   end
 
-  def any?(pattern = (no_pattern = true; nil))
-    unless no_pattern
-      Primitive.warn_of_unused_block(self) if block_given?
-      return Primitive.count_matches(self, true, 1, pattern) == 1
-    end
-    return Primitive.count_matches(self, true, 1) == 1 unless block_given?
+  def any?(pattern = (bare = true; nil))
+    return Primitive.count_matches(self, true, 1, bare, pattern, block_given?) == 1 unless bare && block_given?
 
     index = 0
     while index < Primitive.array_size(self)
@@ -178,12 +174,8 @@ class Array
     false
   end
 
-  def all?(pattern = (no_pattern = true; nil))
-    unless no_pattern
-      Primitive.warn_of_unused_block(self) if block_given?
-      return Primitive.count_matches(self, false, 1, pattern) == 0
-    end
-    return Primitive.count_matches(self, false, 1) == 0 unless block_given?
+  def all?(pattern = (bare = true; nil))
+    return Primitive.count_matches(self, false, 1, bare, pattern, block_given?) == 0 unless bare && block_given?
 
     index = 0
     while index < Primitive.array_size(self)
@@ -194,12 +186,8 @@ class Array
     true
   end
 
-  def none?(pattern = (no_pattern = true; nil))
-    unless no_pattern
-      Primitive.warn_of_unused_block(self) if block_given?
-      return Primitive.count_matches(self, true, 1, pattern) == 0
-    end
-    return Primitive.count_matches(self, true, 1) == 0 unless block_given?
+  def none?(pattern = (bare = true; nil))
+    return Primitive.count_matches(self, true, 1, bare, pattern, block_given?) == 0 unless bare && block_given?
 
     index = 0
     while index < Primitive.array_size(self)
@@ -210,12 +198,8 @@ class Array
     true
   end
 
-  def one?(pattern = (no_pattern = true; nil))
-    unless no_pattern
-      Primitive.warn_of_unused_block(self) if block_given?
-      return Primitive.count_matches(self, true, 2, pattern) == 1
-    end
-    return Primitive.count_matches(self, true, 2) == 1 unless block_given?
+  def one?(pattern = (bare = true; nil))
+    return Primitive.count_matches(self, true, 2, bare, pattern, block_given?) == 1 unless bare && block_given?
 
     count = 0
     index = 0

@@ -2,12 +2,8 @@
 
 # The methods of Enumerable that look for elements, or count them.
 module Enumerable
-  def any?(pattern = (no_pattern = true; nil))
-    unless no_pattern
-      Primitive.warn_of_unused_block(self) if block_given?
-      return Primitive.count_matches(self, true, 1, pattern) == 1
-    end
-    return Primitive.count_matches(self, true, 1) == 1 unless block_given?
+  def any?(pattern = (bare = true; nil))
+    return Primitive.count_matches(self, true, 1, bare, pattern, block_given?) == 1 unless bare && block_given?
 
     if Primitive.yields_singly(self)
       each { |element| return true if yield(element) }
@@ -17,12 +13,8 @@ module Enumerable
     false
   end
 
-  def all?(pattern = (no_pattern = true; nil))
-    unless no_pattern
-      Primitive.warn_of_unused_block(self) if block_given?
-      return Primitive.count_matches(self, false, 1, pattern) == 0
-    end
-    return Primitive.count_matches(self, false, 1) == 0 unless block_given?
+  def all?(pattern = (bare = true; nil))
+    return Primitive.count_matches(self, false, 1, bare, pattern, block_given?) == 0 unless bare && block_given?
 
     if Primitive.yields_singly(self)
       each { |element| return false unless yield(element) }
@@ -32,12 +24,8 @@ module Enumerable
     true
   end
 
-  def none?(pattern = (no_pattern = true; nil))
-    unless no_pattern
-      Primitive.warn_of_unused_block(self) if block_given?
-      return Primitive.count_matches(self, true, 1, pattern) == 0
-    end
-    return Primitive.count_matches(self, true, 1) == 0 unless block_given?
+  def none?(pattern = (bare = true; nil))
+    return Primitive.count_matches(self, true, 1, bare, pattern, block_given?) == 0 unless bare && block_given?
 
     if Primitive.yields_singly(self)
       each { |element| return false if yield(element) }
@@ -47,12 +35,8 @@ module Enumerable
     true
   end
 
-  def one?(pattern = (no_pattern = true; nil))
-    unless no_pattern
-      Primitive.warn_of_unused_block(self) if block_given?
-      return Primitive.count_matches(self, true, 2, pattern) == 1
-    end
-    return Primitive.count_matches(self, true, 2) == 1 unless block_given?
+  def one?(pattern = (bare = true; nil))
+    return Primitive.count_matches(self, true, 2, bare, pattern, block_given?) == 1 unless bare && block_given?
 
     count = 0
     Primitive.each_yield(self) { |*values| return false if yield(*values) && (count += 1) > 1 }
