@@ -1,9 +1,13 @@
 //! Adding and removing methods.
 
-use vernacular_vm::{Code, DefaultVisibility, MethodBody, Visibility};
+use vernacular_vm::{DefaultVisibility, MethodBody, Visibility};
 
 use super::visibility::{default_visibility, top_level_module};
-use crate::{object::names::is_identifier, prelude::*, procs::MethodObject};
+use crate::{
+    object::names::is_identifier,
+    prelude::*,
+    procs::{MethodObject, pass_keywords_through},
+};
 
 type Accessor = (&'static str, fn(Symbol) -> MethodBody);
 const READER: Accessor = ("", MethodBody::reader);
@@ -120,14 +124,6 @@ fn remove_method(vm: &Vm, this: Class, names: Args) -> Result<Class> {
 #[method(Module, "undef_method")]
 fn undef_method(vm: &Vm, this: Class, names: Args) -> Result<Class> {
     names.iter().try_for_each(|&name| vm.undefine_method(this, vm.to_symbol(name)?)).map(|()| this)
-}
-
-/// Has the code keep keywords as a flagged hash in its splat, and says whether its parameters allow that.
-pub(crate) fn pass_keywords_through(vm: &Vm, code: Code) -> Result<bool> {
-    let params = &vm.link(code)?.function.params;
-    let is_allowed = params.rest && params.post == 0 && !params.takes_keywords();
-    code.ruby2_keywords.set(is_allowed);
-    Ok(is_allowed)
 }
 
 #[method(Module, "ruby2_keywords", private)]

@@ -3,7 +3,7 @@
 mod class;
 mod class_variables;
 mod constants;
-pub(crate) mod definition;
+mod definition;
 mod listing;
 mod mixins;
 mod refinements;

@@ -3,7 +3,7 @@
 use vernacular_bytecode::{Function, FunctionKind, Header, NameId, Op, Program, Reg, Text, TextEncoding};
 use vernacular_vm::{CapturedEnv, Definee, Env, Scope};
 
-use super::{eval::load, location_pair};
+use super::{location_pair, source::load};
 use crate::{
     object::{copy::Copying, names::is_local_name},
     prelude::*,

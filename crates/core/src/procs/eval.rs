@@ -1,38 +1,11 @@
 //! Running a string, or a block, in another context.
 
-use vernacular_bytecode::{FunctionKind, Header, Image, Program};
-use vernacular_compiler::{ErrorClass, EvalContext, Options, SyntaxError, compile};
-use vernacular_vm::{CapturedEnv, Definee, Scope, Source};
+use vernacular_bytecode::FunctionKind;
+use vernacular_compiler::{EvalContext, Options};
+use vernacular_vm::{CapturedEnv, Definee, Scope};
 
-use super::{Binding, BindingData};
+use super::{Binding, BindingData, source::compile_source};
 use crate::prelude::*;
-
-pub(super) fn load(vm: &Vm, program: &Program, path: Str) -> Result<Source> {
-    let image = Image::open(program.encode()).map_err(|invalid| vm.runtime_error(invalid.to_string()))?;
-    Ok(vm.new_source(image, path, None, false))
-}
-
-/// Raises the exception for a source that cannot be compiled.
-pub fn syntax_error(vm: &Vm, error: SyntaxError, path: Str) -> Raised {
-    match error.class {
-        ErrorClass::Syntax => vm.error_with(vm.classes.syntax_error, error.message, &[("@path", path.value())]),
-        ErrorClass::Argument => vm.argument_error(error.message),
-        ErrorClass::Load => vm.error(vm.classes.load_error, error.message),
-    }
-}
-
-/// Gives the parser's warnings about a source.
-pub fn give_warnings(vm: &Vm, header: &Header, path: Str) -> Result<()> {
-    let mut due = header.warnings.iter().filter(|warning| !warning.verbose || vm.is_verbose());
-    due.try_for_each(|warning| vm.warn_at(path, warning.line, &warning.message))
-}
-
-/// Compiles a string and gives its warnings, or raises its `SyntaxError`.
-pub fn compile_source(vm: &Vm, text: &[u8], path: Str, options: &Options) -> Result<Source> {
-    let program = compile(text, options).map_err(|error| syntax_error(vm, error, path))?;
-    give_warnings(vm, &program.header, path)?;
-    load(vm, &program, path)
-}
 
 fn surroundings(vm: &Vm, env: CapturedEnv) -> Result<EvalContext> {
     let locals = |env: vernacular_vm::Env| {

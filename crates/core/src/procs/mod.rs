@@ -6,12 +6,14 @@ mod eval;
 mod method;
 mod proc;
 mod signature;
+mod source;
 
 pub use binding::{Binding, BindingData, empty_env, new_binding};
-pub use eval::{compile_source, eval_in, give_warnings, syntax_error, written_nesting};
+pub use eval::{eval_in, written_nesting};
 pub use method::MethodObject;
 pub use proc::expect_block;
-pub use signature::location_pair;
+pub(crate) use signature::{location_pair, pass_keywords_through};
+pub use source::{give_warnings, syntax_error};
 
 use crate::prelude::*;
 

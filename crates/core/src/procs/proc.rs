@@ -1,7 +1,10 @@
 //! `Proc`.
 
-use super::{Binding, MethodObject, new_binding, signature::Body};
-use crate::{module::definition::pass_keywords_through, object::copy::Copying, prelude::*};
+use super::{
+    Binding, MethodObject, new_binding,
+    signature::{Body, pass_keywords_through},
+};
+use crate::{object::copy::Copying, prelude::*};
 
 /// The block as a Proc, for a method that cannot do without one.
 pub fn expect_block(vm: &Vm, block: Block) -> Result<Proc> {

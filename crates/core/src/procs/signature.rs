@@ -122,3 +122,11 @@ impl Body {
 pub fn location_pair(vm: &Vm, (path, line): (Str, i32)) -> Array {
     vm.array(&[path.copy(vm).value(), Value::fixnum(line.into())])
 }
+
+/// Has the code keep keywords as a flagged hash in its splat, and says whether its parameters allow that.
+pub fn pass_keywords_through(vm: &Vm, code: Code) -> Result<bool> {
+    let params = &vm.link(code)?.function.params;
+    let is_allowed = params.rest && params.post == 0 && !params.takes_keywords();
+    code.ruby2_keywords.set(is_allowed);
+    Ok(is_allowed)
+}
