@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    io::{self, Read},
+    io::{self, Read, Write},
     os::unix::ffi::OsStrExt,
     path::Path,
     process::exit,
@@ -17,7 +17,7 @@ use vernacular_core::{
     prelude::*,
     process::shut_down,
 };
-use vernacular_vm::{Global, Source};
+use vernacular_vm::{Global, Source, Unwind};
 
 use crate::{CommandLine, Script, boot};
 
@@ -62,7 +62,7 @@ pub fn run(command: &CommandLine, mut embedder: impl Embedder) -> ! {
             vm.heap.set_stress(env::var_os("VERNACULAR_GC_STRESS").is_some());
             start(&vm, command)
         });
-        let status = shut_down(&vm, result);
+        let status = end(&vm, result);
         embedder.finish(&vm);
         status
     });
@@ -70,6 +70,20 @@ pub fn run(command: &CommandLine, mut embedder: impl Embedder) -> ! {
         eprintln!("vernacular: cannot make a stack for the program: {error}");
         1
     }))
+}
+
+/// Shuts down, and gives the status. A library that is missing because no Ruby is installed gets a note.
+fn end(vm: &Vm, result: Result<()>) -> i32 {
+    let missing = match vm.rescue(vm.classes.load_error, result) {
+        Ok(Err(error)) => error,
+        other => return shut_down(vm, other),
+    };
+    let status = shut_down::<()>(vm, Err(vm.unwind(Unwind::Exception(missing))));
+    if loading::is_for_want_of_ruby(vm, missing) {
+        let note = "gems and most of the standard library come from an installed Ruby, and none was found";
+        _ = writeln!(io::stderr(), "note: {note}; put `ruby` on PATH, or set RUBY");
+    }
+    status
 }
 
 fn say(vm: &Vm, line: &str) -> Result<()> {
@@ -109,7 +123,7 @@ fn start(vm: &Vm, command: &CommandLine) -> Result<()> {
     };
     // Assigning it would change the title of the process too.
     let name = Some(loading::path_string(vm, path).value());
-    vm.define_global("$0", vernacular_vm::Global { value: name, ..vm.global_entry("$0") });
+    vm.define_global("$0", Global { value: name, ..vm.global_entry("$0") });
     for feature in &command.requires {
         vm.call(vm.main, "require", &[vm.string(feature.as_bytes()).value()])?;
     }

@@ -2,7 +2,11 @@
 
 use vernacular_vm::{Constant, ConstantSearch};
 
-use super::{bytes_of, features, search};
+use super::{
+    bytes_of, features,
+    load_path::{path_argument, plain_folders},
+    search,
+};
 use crate::{concurrency::current_thread, object::names::is_constant_name, prelude::*};
 
 #[setup]
@@ -13,7 +17,7 @@ fn watch_features(vm: &Vm) -> Result<()> {
 
 /// Whether a feature is loaded, or is being loaded by the running thread.
 fn is_taken(vm: &Vm, feature: Str) -> bool {
-    let (known, name, folders) = (features::current(vm), feature.bytes(), || search::plain_folders(vm));
+    let (known, name, folders) = (features::current(vm), feature.bytes(), || plain_folders(vm));
     let mut own = known.underway.iter().filter(|file| file.thread == current_thread(vm));
     // So that `defined?(Gem)` is nil where there is no RubyGems to load.
     name == b"rubygems" && search::find_feature(vm, name, &folders()).is_none()
@@ -23,7 +27,7 @@ fn is_taken(vm: &Vm, feature: Str) -> bool {
 
 #[method(Module, "autoload")]
 fn autoload(vm: &Vm, this: Class, ToSymbol(name): ToSymbol, feature: Value) -> Result<()> {
-    let feature = search::path_argument(vm, feature)?;
+    let feature = path_argument(vm, feature)?;
     if !is_constant_name(name.bytes(vm), name.encoding(vm)) {
         return Err(vm.name_error(this.value(), name, format!("autoload must be constant name: {}", name.text(vm))));
     }

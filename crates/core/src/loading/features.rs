@@ -11,8 +11,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use vernacular_vm::Global;
 
 use super::{
-    BUNDLED_FOLDER, as_path, bundled_image, bytes_of, installed, path_string,
-    search::{expand, is_explicit, is_extension, stem},
+    BUNDLED_FOLDER, as_path, bundled_image, bytes_of,
+    files::{expand, is_explicit, is_extension, stem},
+    installed, path_string,
 };
 use crate::{concurrency::mutex::Mutex, prelude::*};
 

@@ -12,7 +12,8 @@ use std::{
 use vernacular_vm::{MethodBody, NativeProc, Visibility};
 
 use super::{
-    installed::{self, entries, find_in, name_and_version},
+    files::{find_either, is_explicit},
+    installed::{self, entries, name_and_version},
     load_path, path_string, settings,
 };
 use crate::{io::define_later, prelude::*};
@@ -99,7 +100,7 @@ fn gem_with<'a>(vm: &'a Vm, name: &[u8]) -> Option<&'a Gem> {
     if gems.is_left_to_rubygems || settings(vm).without_gems {
         return None;
     }
-    gems.all.get_or_init(|| survey(vm)).iter().find(|gem| find_in(vm, name, &gem.folders).is_some())
+    gems.all.get_or_init(|| survey(vm)).iter().find(|gem| find_either(vm, name, &gem.folders).is_some())
 }
 
 fn is_for_rubygems(vm: &Vm, gem: &Gem) -> bool {
@@ -108,14 +109,14 @@ fn is_for_rubygems(vm: &Vm, gem: &Gem) -> bool {
 
 /// Whether RubyGems must choose which version of a gem gives this feature.
 pub fn needs_choice(vm: &Vm, name: &[u8]) -> bool {
-    !super::search::is_explicit(name) && gem_with(vm, name).is_some_and(|gem| is_for_rubygems(vm, gem))
+    !is_explicit(name) && gem_with(vm, name).is_some_and(|gem| is_for_rubygems(vm, gem))
 }
 
 /// The file of a feature. Its gem's folders join `$LOAD_PATH`.
 pub(super) fn find(vm: &Vm, name: &[u8]) -> Option<PathBuf> {
     let gem = gem_with(vm, name).filter(|gem| !is_for_rubygems(vm, gem))?;
     gem.folders.iter().for_each(|folder| load_path(vm).push(path_string(vm, folder)));
-    let (found, specification) = (find_in(vm, name, &gem.folders), gem.specification.clone());
+    let (found, specification) = (find_either(vm, name, &gem.folders), gem.specification.clone());
     vm.state::<Gems>().edit().used.push(specification);
     found
 }

@@ -1,13 +1,13 @@
-//! The libraries of an installed Ruby. Its folders are read only once a `require` finds nothing elsewhere,
-//! and it is never run.
+//! The libraries of an installed Ruby. Its folders are read only once a `require` finds nothing elsewhere.
 
 use std::{
     cell::OnceCell,
     env,
     path::{Path, PathBuf},
+    process::{Command, Stdio},
 };
 
-use super::{bytes_of, gems, search::find_with};
+use super::{as_path, bytes_of, files::is_explicit};
 use crate::prelude::*;
 
 #[derive(Default)]
@@ -35,14 +35,24 @@ pub(super) fn name_and_version(folder: &Path) -> (Vec<String>, Vec<u64>) {
 /// The folder such as `lib/ruby/4.0.0` that belongs to an executable.
 fn library_of(executable: &Path) -> Option<PathBuf> {
     let versions = entries(&executable.canonicalize().ok()?.parent()?.parent()?.join("lib/ruby"));
-    versions.filter(|folder| folder.join("rubygems.rb").is_file()).max_by_key(|folder| name_and_version(folder))
+    versions.filter(|folder| folder.join("rubygems.rb").is_file()).max_by_key(|folder| name_and_version(folder).1)
+}
+
+/// The executable behind a shim of rbenv, asdf or mise. Only the shim knows which one it would choose.
+fn behind_shim(executable: &Path) -> Option<PathBuf> {
+    executable.parent().filter(|folder| folder.ends_with("shims"))?;
+    let mut command = Command::new(executable);
+    command.args(["--disable=gems,rubyopt", "-rrbconfig", "-e", "print RbConfig.ruby"]);
+    Some(as_path(&command.stdin(Stdio::null()).output().ok()?.stdout).into())
 }
 
 fn library_folders() -> Vec<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let on_path = env::split_paths(&path).map(|folder| folder.join("ruby"));
     let mut executables = env::var_os("RUBY").map(PathBuf::from).into_iter().chain(on_path);
-    let Some(library) = executables.find_map(|executable| library_of(&executable)) else { return Vec::new() };
+    let Some(library) = executables.find_map(|it| library_of(&behind_shim(&it).unwrap_or(it))) else {
+        return Vec::new();
+    };
     let native = entries(&library).find(|folder| folder.join("rbconfig.rb").is_file());
     let additions = ["site_ruby", "vendor_ruby"].map(|name| library.with_file_name(name));
     let versioned = additions.clone().map(|folder| folder.join(library.file_name().unwrap_or_default()));
@@ -59,13 +69,8 @@ pub(super) fn is_library_folder(vm: &Vm, folder: &[u8]) -> bool {
     vm.state::<Installation>().library.get().is_some_and(|all| all.iter().any(|known| bytes_of(known) == folder))
 }
 
-/// The file of a feature in some folders.
-pub(super) fn find_in(vm: &Vm, name: &[u8], folders: &[PathBuf]) -> Option<PathBuf> {
-    find_with(vm, name, b".rb", folders).or_else(|| find_with(vm, name, b".so", folders))
-}
-
-/// The file of a feature, in the standard library or a gem.
-pub(super) fn find(vm: &Vm, name: &[u8]) -> Option<PathBuf> {
-    // Away from CRuby, the Ruby halves of these would ask for the ffi gem, which is no help.
-    (name != b"prism" && name != b"fiddle").then(|| find_in(vm, name, library(vm)).or_else(|| gems::find(vm, name)))?
+/// Whether a `LoadError` is for a feature that was looked for in an installed Ruby, when there is none.
+pub fn is_for_want_of_ruby(vm: &Vm, error: Value) -> bool {
+    vm.state::<Installation>().library.get().is_some_and(Vec::is_empty)
+        && vm.ivar(error, "@path").as_string().is_some_and(|name| !is_explicit(name.bytes()))
 }

@@ -5,8 +5,10 @@
 
 mod autoload;
 mod features;
+mod files;
 mod gems;
 mod installed;
+mod load_path;
 pub mod program;
 mod require;
 mod search;
@@ -23,7 +25,8 @@ use vernacular_compiler::{Options, SyntaxError};
 use vernacular_vm::Source;
 
 pub use gems::needs_choice;
-pub use search::load_path;
+pub use installed::is_for_want_of_ruby;
+pub use load_path::load_path;
 
 use crate::{encoding, io::errno, prelude::*, procs};
 

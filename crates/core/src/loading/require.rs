@@ -7,8 +7,10 @@ use vernacular_compiler::Options;
 use super::{
     Origin, as_path, bytes_of, compile, compile_from,
     features::{self, Features, Underway},
-    load_error, path_string, real_path,
-    search::{self, is_extension, path_argument, stem},
+    files::{self, is_extension, stem},
+    gems, load_error,
+    load_path::{folders, path_argument},
+    path_string, real_path, search,
 };
 use crate::{
     concurrency::{current_thread, mutex},
@@ -21,7 +23,7 @@ const NOT_FOUND: &str = "cannot load such file";
 const C_EXTENSIONS: [&str; 6] = ["continuation", "coverage", "fiddle", "nkf", "prism", "pty"];
 
 fn require_feature(vm: &Vm, name: Str) -> Result<bool> {
-    let folders = search::folders(vm)?;
+    let folders = folders(vm)?;
     let (mut has_ruby, mut has_other) = (false, false);
     for feature in features::current(vm).matching(vm, name.bytes(), &|| folders.clone()) {
         let settles = feature.ends_with(b".rb")
@@ -35,8 +37,8 @@ fn require_feature(vm: &Vm, name: Str) -> Result<bool> {
     match search::find_feature(vm, name.bytes(), &folders) {
         Some(path) if !is_extension(bytes_of(&path)) => require_file(vm, &path),
         _ if has_other => Ok(false),
-        None if super::gems::needs_choice(vm, name.bytes()) => {
-            super::gems::call_with_rubygems(vm, "require", [name.value()][..].into()).map(Value::is_truthy)
+        None if gems::needs_choice(vm, name.bytes()) => {
+            gems::call_with_rubygems(vm, "require", [name.value()][..].into()).map(Value::is_truthy)
         }
         None if !is_extension(name.bytes()) && !C_EXTENSIONS.contains(&&*name.lossy()) => {
             Err(load_error(vm, NOT_FOUND, name))
@@ -90,14 +92,14 @@ fn require_relative(vm: &Vm, _: Value, name: Value) -> Result<bool> {
     let base = base.ok_or_else(|| vm.error(vm.classes.load_error, "cannot infer basepath"))?;
     let name = path_argument(vm, name)?;
     let folder = as_path(base.bytes()).parent().unwrap_or(Path::new("/"));
-    require_feature(vm, path_string(vm, &search::expand(&folder.join(as_path(name.bytes())))))
+    require_feature(vm, path_string(vm, &files::expand(&folder.join(as_path(name.bytes())))))
 }
 
 #[method(Kernel, "load", module_function)]
 fn load(vm: &Vm, _: Value, name: Value, wrap: Option<Value>) -> Result<bool> {
     let name = path_argument(vm, name)?;
     let as_given = Some(as_path(name.bytes())).filter(|path| path.is_file());
-    let path = match search::find_in(vm, name.bytes(), &search::folders(vm)?) {
+    let path = match files::find_in(vm, name.bytes(), &folders(vm)?) {
         Some(found) if !name.bytes().starts_with(b".") => found,
         found => as_given.map(Into::into).or(found).ok_or_else(|| load_error(vm, NOT_FOUND, name))?,
     };
