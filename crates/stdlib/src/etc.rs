@@ -7,22 +7,17 @@ use vernacular_core::{
     process::sys::{self, Key},
 };
 
-macro_rules! settings {
-    ($($name:ident)*) => {
-        [$((stringify!($name), libc::$name)),*]
-    };
-}
-
 #[setup]
 fn define(vm: &Vm) -> Result<()> {
     let module = vm.define_module("Etc");
-    let settings = settings! {
+    let settings = constants! {
         _SC_ARG_MAX _SC_CHILD_MAX _SC_CLK_TCK _SC_HOST_NAME_MAX _SC_IOV_MAX _SC_LINE_MAX _SC_LOGIN_NAME_MAX
         _SC_NGROUPS_MAX _SC_NPROCESSORS_CONF _SC_NPROCESSORS_ONLN _SC_OPEN_MAX _SC_PAGESIZE _SC_PAGE_SIZE _SC_PHYS_PAGES
         _SC_RE_DUP_MAX _SC_STREAM_MAX _SC_SYMLOOP_MAX _SC_TTY_NAME_MAX _SC_TZNAME_MAX _SC_VERSION _CS_PATH
+        _SC_GETGR_R_SIZE_MAX _SC_GETPW_R_SIZE_MAX _SC_MONOTONIC_CLOCK _SC_THREADS _SC_THREAD_STACK_MIN
     };
     for (name, number) in settings {
-        vm.define_constant(module, &name[1..], Value::fixnum(number.into()));
+        vm.define_constant(module, &name[1..], Value::fixnum(number));
     }
     Ok(())
 }

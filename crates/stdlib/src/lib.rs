@@ -1,6 +1,13 @@
 //! Ruby's bundled libraries: the parts that are written in Rust. Each module is one library, and is installed when
 //! that library's Ruby file calls `Primitive.install_library` with its name.
 
+/// The names and numbers of some of the C library's constants.
+macro_rules! constants {
+    ($($(#[$only:meta])* $name:ident)*) => {
+        [$($(#[$only])* (stringify!($name), libc::$name as i64)),*]
+    };
+}
+
 mod console;
 mod date;
 mod digest;

@@ -15,3 +15,4 @@ file.write("hello")
 p [file.read, file.size, Pathname("outer").glob("**/*.txt") == [file]] # prints: ["hello", 5, true]
 file.ascend(&:delete)
 p Pathname("outer").exist? # prints: false
+p Pathname("a\xff/b") <=> Pathname("a") # prints: 1

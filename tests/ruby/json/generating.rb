@@ -36,3 +36,7 @@ JSON.generate("\xff") # raises: JSON::GeneratorError: source sequence is illegal
 JSON.generate(1..2, strict: true) # raises: JSON::GeneratorError: Range not allowed in JSON
 JSON.generate([].tap { it << it }) # raises: JSON::NestingError
 JSON.dump([[1]], 1) # raises: ArgumentError: exceed depth limit
+
+careless = Object.new
+def careless.to_json(state) = (state.depth += 1).to_s
+p JSON.pretty_generate([careless, careless]) # prints: "[\n  2,\n  2\n]"

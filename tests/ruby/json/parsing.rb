@@ -26,3 +26,4 @@ JSON.parse('"\q"') # raises: JSON::ParserError: invalid escape character in stri
 JSON.parse("[" * 101) # raises: JSON::NestingError: nesting of 101 is too deep
 JSON.parse('{"a":1,"a":2}', allow_duplicate_key: false) # raises: JSON::ParserError
 JSON.parse(nil) # raises: TypeError: no implicit conversion of nil into String
+p JSON.parse('["a", "a"]', freeze: true).map { it.equal?(-"a") } # prints: [true, true]

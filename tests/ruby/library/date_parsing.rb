@@ -13,3 +13,5 @@ p Date._strptime("2001 and more", "%Y") # prints: {year: 2001, leftover: " and m
 Date.parse("soon") # raises: Date::Error: invalid date
 Date.strptime("2001-02-30") # raises: Date::Error: invalid date
 Date.parse("1" * 200) # raises: ArgumentError: string length (200) exceeds the limit 128
+p Date._parse("13:20:00 S").values_at(:zone, :offset) # prints: ["S", -21600]
+p Date._iso8601("---03T040506Z").values_at(:mday, :hour) # prints: [3, 4]

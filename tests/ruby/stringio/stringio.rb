@@ -23,3 +23,4 @@ p [StringIO.open(+"old", "a") { _1.write("er") && _1.string }, StringIO.new(+"ol
 StringIO.new("fixed".freeze).write("a") # raises: IOError: not opened for writing
 StringIO.new("fixed".freeze, "w") # raises: Errno::EACCES: Permission denied
 StringIO.new.tap(&:close).read # raises: IOError: not opened for reading
+StringIO.new.freeze.write("a") # raises: FrozenError

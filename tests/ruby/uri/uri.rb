@@ -28,3 +28,13 @@ URI("http://[1::2::3]") # raises: URI::InvalidURIError: bad URI (is not URI?): "
 uri.path = "relative" # raises: URI::InvalidComponentError: bad component(expected absolute path component): relative
 URI("a") + "b" # raises: URI::BadURIError: both URI are relative
 URI.decode_www_form_component("%z") # raises: ArgumentError: invalid %-encoding (%z)
+
+p URI("http://me@a:8080/x").merge("//b/y").then { [it.port, it == URI("http://b/y")] } # prints: [80, true]
+p %w[./ g ../g].map { (URI("http://a/b/c/..") + it).path } # prints: ["/b/", "/b/g", "/g"]
+p [URI("///a").host, URI("file:///a").host] # prints: [nil, ""]
+URI::HTTP.build(host: "") # raises: URI::InvalidComponentError
+p ["a b/".gsub(/\W/, URI::TBLENCWWWCOMP_), "a+%2f".gsub(/\+|%\h\h/, URI::TBLDECWWWCOMP_)] # prints: ["a+b%2F", "a /"]
+whole = URI::RFC3986_Parser::RFC3986_URI
+p whole.match("http://me@[::1]:80/a?b#c").values_at(:scheme, :userinfo, :host, :port, :query, :fragment)
+# prints: ["http", "me", "[::1]", "80", "b", "c"]
+p ["urn:a:b", "/relative", "http://a b"].map { whole.match?(it) } # prints: [true, false, false]

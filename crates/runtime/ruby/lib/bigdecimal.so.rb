@@ -21,7 +21,7 @@ class BigDecimal < Numeric
   def finite? = !nan? && !infinite?
   def n_significant_digits = @digits == 0 ? 0 : @digits.abs.to_s.size
   def exponent = n_significant_digits + @power
-  def precision = n_significant_digits + [@power, 0].max
+  def precision = [exponent, 0].max + scale
   def scale = [-@power, 0].max
   def precision_scale = [precision, scale]
   def hash = [@sign, @digits, @power].hash
@@ -32,8 +32,11 @@ class BigDecimal < Numeric
   def abs = @sign < 0 ? -self : self
   def _decimal_shift(places) = @digits == 0 ? self : Making.finite(@digits, @power + places)
 
-  def _dump(_limit = nil) = "#{(([exponent,
-                                  0].max + 8) / 9 * 9) + ((scale + 8) / 9 * 9) + (@digits == 0 ? 9 : 0)}:#{self}"
+  # The number in front is how many digits CRuby sets aside, in words of nine.
+  def _dump(_limit = nil)
+    words = @digits == 0 ? 1 : [exponent, 0].max.ceildiv(9) + scale.ceildiv(9)
+    "#{9 * words}:#{self}".b
+  end
 
   def coerce(other)
     [operand(other) || raise(TypeError, "#{other.class} can't be coerced into BigDecimal"), self]

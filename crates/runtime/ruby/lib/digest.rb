@@ -63,23 +63,14 @@ module Digest
     end
   end
 
-  # SHA-2, with a length that is chosen when it is made.
-  class SHA2 < Class
-    def initialize(bits = 256)
-      super()
-      algorithm = { 256 => SHA256, 384 => SHA384, 512 => SHA512 }[bits]
-      raise ArgumentError, "unsupported bit length: #{bits.inspect}" unless algorithm
-
-      @state = algorithm.new
-    end
-
+  # A digest that leaves the work to another, in `@state`, which it chooses when it is made.
+  module Delegating
     def update(data) = tap { @state << data }
     alias << update
 
     def reset = tap { @state.reset }
     def block_length = @state.block_length
     def digest_length = @state.digest_length
-    def inspect = "#<#{self.class}:#{digest_length * 8} #{hexdigest}>"
 
     private
 
@@ -88,6 +79,22 @@ module Digest
     end
 
     def finish = @state.digest!
+  end
+  private_constant :Delegating
+
+  # SHA-2, with a length that is chosen when it is made.
+  class SHA2 < Class
+    include Delegating
+
+    def initialize(bits = 256)
+      super()
+      algorithm = { 256 => SHA256, 384 => SHA384, 512 => SHA512 }[bits]
+      raise ArgumentError, "unsupported bit length: #{bits.inspect}" unless algorithm
+
+      @state = algorithm.new
+    end
+
+    def inspect = "#<#{self.class}:#{digest_length * 8} #{hexdigest}>"
   end
 
   def self.const_missing(name)

@@ -2,6 +2,7 @@
 
 require "json/ext/parser"
 
+# Reading and writing JSON. The parser and the generator are in Rust.
 module JSON
   VERSION = "2.18.0"
   JSON_LOADED = true

@@ -32,6 +32,8 @@ module OpenSSL
 
   # A digest whose algorithm is chosen by name.
   class Digest < ::Digest::Class
+    include ::Digest.const_get(:Delegating)
+
     class DigestError < OpenSSLError; end
 
     ALGORITHMS = {
@@ -55,27 +57,12 @@ module OpenSSL
       update(data) if data
     end
 
-    def update(data) = tap { @state << data }
-    alias << update
-
-    def reset = tap { @state.reset }
-    def block_length = @state.block_length
-    def digest_length = @state.digest_length
-
     ALGORITHMS.each_key do |name|
       const_set(name, Class.new(self) do
         define_method(:initialize) { |data = nil| super(name, data) }
         def self.digest(data) = new(data).digest
       end)
     end
-
-    private
-
-    def initialize_copy(_original)
-      @state = @state.dup
-    end
-
-    def finish = @state.digest!
   end
 
   # A digest under a key, as in RFC 2104.

@@ -40,7 +40,7 @@ class Pathname
   def to_s = @path.dup
   alias to_path to_s
 
-  def <=>(other) = (@path.tr("/", "\0") <=> other.path.tr("/", "\0") if other.is_a?(Pathname))
+  def <=>(other) = (@path.b.tr("/", "\0") <=> other.path.b.tr("/", "\0") if other.is_a?(Pathname))
   def hash = @path.hash
   def inspect = "#<Pathname:#{@path}>"
 
@@ -121,7 +121,7 @@ class Pathname
 
   def relative_path_from(base)
     target = cleanpath
-    base = Pathname.new(base).cleanpath
+    base = (base.is_a?(Pathname) ? base : Pathname.new(base)).cleanpath
     if target.absolute? != base.absolute?
       raise ArgumentError, "different prefix: #{target.path[%r{\A/?}].inspect} and #{base.path.inspect}"
     end

@@ -3,6 +3,7 @@
 Primitive.install_library("psych")
 require "psych/syntax_error"
 
+# What the psych library expects of its C extension: the parser and the emitter, over a port of libyaml.
 module Psych
   # The version that the port follows.
   def self.libyaml_version = [0, 2, 5]
@@ -28,8 +29,7 @@ module Psych
     def read_all(io)
       text = "".b
       while (piece = io.read(16_384)) && piece != ""
-        text << (String.try_convert(piece) || raise(TypeError,
-                                                    "no implicit conversion of #{piece.class} into String")).b
+        text << String.new(piece).b
       end
       encoding = io.external_encoding if io.respond_to?(:external_encoding)
       encoding&.name&.start_with?("UTF-16") ? text.force_encoding(encoding) : text
@@ -69,8 +69,9 @@ module Psych
 
     def path2class(path)
       path.split("::").inject(Object) do |outer, name|
-        raise ArgumentError, "undefined class/module #{path}" unless /\A[[:upper:]][[:word:]]*\z/.match?(name) &&
-                                                                     outer.const_defined?(name, outer == Object)
+        unless /\A[[:upper:]][[:word:]]*\z/.match?(name) && outer.const_defined?(name, outer == Object)
+          raise ArgumentError, "undefined class/module #{path}"
+        end
 
         outer.const_get(name).tap { raise TypeError, "#{path} does not refer to class/module" unless Module === it }
       end

@@ -18,17 +18,17 @@ class Socket
 
       text = Symbol === name ? name.name : name.to_str
       choices = [*(text if text.start_with?(*prefixes)), *prefixes.map { |prefix| prefix + text }]
-      Constants.const_get((choices & Constants.constants.map(&:name)).first || raise(SocketError,
-                                                                                     "unknown #{what}: #{text}"))
+      known = (choices & Constants.constants.map(&:name)).first or raise SocketError, "unknown #{what}: #{text}"
+      Constants.const_get(known)
     end
 
     def family(name) = number(name, "socket domain", "AF_", "PF_")
     def type(name) = number(name, "socket type", "SOCK_")
     def level(name) = number(name, "protocol level", "SOL_", "IPPROTO_")
 
-    def name_of(number, prefix) = Constants.constants.find {
-                                    it.start_with?(prefix) && Constants.const_get(it) == number
-                                  }&.to_s
+    def name_of(number, prefix)
+      Constants.constants.find { it.start_with?(prefix) && Constants.const_get(it) == number }&.to_s
+    end
 
     def bytes(address) = Addrinfo === address ? address.to_sockaddr : address
 
@@ -59,8 +59,9 @@ class Socket
     end
 
     def check(errno, function, address)
-      errno == 0 ? 0 : raise(SystemCallError.new("#{function} for #{Addrinfo.new(bytes(address)).inspect_sockaddr}",
-                                                 errno))
+      return 0 if errno == 0
+
+      raise SystemCallError.new("#{function} for #{Addrinfo.new(bytes(address)).inspect_sockaddr}", errno)
     end
 
     def bind(socket, address) = check(Primitive.socket_join(socket, bytes(address), false), "bind(2)", address)

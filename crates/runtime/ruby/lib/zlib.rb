@@ -2,6 +2,7 @@
 
 Primitive.install_library("zlib")
 
+# Checksums, and deflating and inflating.
 module Zlib
   VERSION = "3.2.2"
   # The version whose formats and interface these follow.
@@ -50,9 +51,10 @@ module Zlib
     CHUNK = 16_384
     private_constant :CHUNK
 
-    attr_reader :total_in, :total_out, :adler
-
-    def initialize = reset
+    def initialize
+      @lock = Thread::Mutex.new
+      reset
+    end
 
     def reset
       check_open
@@ -68,10 +70,14 @@ module Zlib
     def close = check_open.then { @closed = true }.then { nil }
     def closed? = @closed == true
     def finished? = check_open.then { @finished }
+    def total_in = check_open.then { @total_in }
+    def total_out = check_open.then { @total_out }
+    def adler = check_open.then { @adler }
     def avail_in = @input.bytesize
     def avail_out = 0
     def data_type = BINARY
     def flush_next_in = @input.slice!(0..)
+    def set_dictionary(words) = words.tap { Primitive.zlib_set_dictionary(stream, words) }
     def finish(&) = run("", FINISH, &).then { flush_next_out(&) }
     alias end close
     alias ended? closed?
@@ -94,12 +100,15 @@ module Zlib
 
     def run(data, flush)
       check_open
-      @input << (String.try_convert(data) || raise(TypeError, "no implicit conversion of #{data.class} into String")).b
-      until @finished
-        outcome = step(flush)
-        yield @output.slice!(0, CHUNK) while block_given? && @output.bytesize >= CHUNK
-        next supply_dictionary(outcome) if Integer === outcome
-        break unless outcome
+      bytes = String.try_convert(data) or raise TypeError, "no implicit conversion of #{data.class} into String"
+      @lock.synchronize do
+        @input << bytes.b
+        until @finished
+          outcome = step(flush)
+          yield @output.slice!(0, CHUNK) while block_given? && @output.bytesize >= CHUNK
+          next supply_dictionary(outcome) if Integer === outcome
+          break unless outcome
+        end
       end
     end
 
@@ -133,7 +142,6 @@ module Zlib
     def deflate(data, flush = NO_FLUSH, &) = run(data || "", data ? flush : FINISH, &).then { flush_next_out(&) }
     def <<(data) = tap { run(data, NO_FLUSH) }
     def flush(mode = SYNC_FLUSH, &) = deflate("", mode, &)
-    def set_dictionary(words) = words.tap { Primitive.zlib_set_dictionary(stream, words) }
 
     def params(level, _strategy)
       run("", SYNC_FLUSH) if @total_in > 0
@@ -158,12 +166,13 @@ module Zlib
       super()
     end
 
-    def inflate(data, buffer: nil, &)
-      return finish(&) unless data
+    def inflate(data, buffer: nil, &block)
+      return inflate(data) { |chunk| block.call(buffer.replace(chunk)) } if buffer && block
+      return finish(&block) unless data
 
       was_finished = finished?
-      run(data, NO_FLUSH, &)
-      result = was_finished ? "".b : flush_next_out(&)
+      run(data, NO_FLUSH, &block)
+      result = was_finished ? "".b : flush_next_out(&block)
       @output << flush_next_in if @finished
       buffer && result ? buffer.replace(result) : result
     end
@@ -182,12 +191,6 @@ module Zlib
     end
 
     def add_dictionary(words) = (@dictionaries[Zlib.adler32(words)] = words).then { nil }
-
-    def set_dictionary(words)
-      Primitive.zlib_set_dictionary(stream, words)
-      run("", NO_FLUSH)
-      words
-    end
 
     private
 

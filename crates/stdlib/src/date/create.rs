@@ -11,7 +11,9 @@ use vernacular_core::{
 };
 use vernacular_numeric::{Number, Rounding};
 
-use super::{DAY_NANOS, Day, FARTHEST_DAY, Reform, UNIX_EPOCH, in_nanos, invalid, real, scaled, too_far, wide, zone};
+use super::{
+    DAY_NANOS, Day, FARTHEST_DAY, Reform, UNIX_EPOCH, ignore, in_nanos, invalid, real, scaled, too_far, wide, zone,
+};
 
 /// A way of naming a day.
 #[derive(Clone, Copy)]
@@ -24,14 +26,6 @@ enum Form {
 
 pub(super) fn checked_year(vm: &Vm, year: i128) -> Result<i64> {
     if year.abs() < (FARTHEST_DAY / 366).into() { Ok(year as i64) } else { Err(too_far(vm)) }
-}
-
-/// Warns of an argument that is out of range, as Ruby does when it is verbose, and gives the default.
-pub(super) fn ignore<T: Default>(vm: &Vm, what: &str) -> Result<T> {
-    if vm.is_verbose() {
-        vm.warn(format!("invalid {what} is ignored"))?;
-    }
-    Ok(T::default())
 }
 
 fn reform(vm: &Vm, start: Option<Value>) -> Result<Reform> {

@@ -60,6 +60,14 @@ impl FromValue for Day {
     }
 }
 
+/// Warns of an argument that is out of range, as Ruby does when it is verbose, and gives the default.
+fn ignore<T: Default>(vm: &Vm, what: &str) -> Result<T> {
+    if vm.is_verbose() {
+        vm.warn(format!("invalid {what} is ignored"))?;
+    }
+    Ok(T::default())
+}
+
 fn too_far(vm: &Vm) -> Raised {
     vm.range_error("date is too far from the present")
 }

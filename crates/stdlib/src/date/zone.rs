@@ -7,7 +7,7 @@ use vernacular_core::{
 };
 use vernacular_numeric::{BinaryOp, Limit, Number, Rounding, parse};
 
-use super::{create, real, scaled};
+use super::{ignore, real, scaled};
 
 /// Each line is an offset in seconds, and then the names that Ruby knows for it.
 const NAMES: &str = include_str!("zones.tsv");
@@ -76,5 +76,5 @@ pub(super) fn offset(vm: &Vm, value: Value) -> Result<i64> {
         None if number(value).is_some_and(|days| days.abs() > 2.into()) => None,
         None => Some(scaled(vm, &real(vm, value)?, DAY, Rounding::HalfUp)),
     };
-    seconds.transpose()?.and_then(within_a_day).map_or_else(|| create::ignore(vm, "offset"), Ok)
+    seconds.transpose()?.and_then(within_a_day).map_or_else(|| ignore(vm, "offset"), Ok)
 }

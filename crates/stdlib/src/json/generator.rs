@@ -52,7 +52,10 @@ impl Generator<'_> {
         if !vm.responds_to(value, "to_json", false)? {
             return self.string(vm.to_s(value)?);
         }
+        // A `to_json` that indents may forget to come back out.
+        let depth = self.state.depth;
         let text: Str = vm.convert(vm.call(value, "to_json", &[self.state.value()])?)?;
+        self.state.edit().depth = depth;
         self.out.extend_from_slice(text.bytes());
         Ok(())
     }

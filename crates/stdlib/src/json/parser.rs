@@ -152,10 +152,15 @@ impl Parser<'_> {
             Some(_) => return Err(self.unexpected("unexpected character:")),
             None => return Err(self.fail("unexpected end of input")),
         };
-        if self.config.freeze {
-            self.vm.freeze(value);
-        }
-        self.loaded(value)
+        self.loaded(if self.config.freeze { self.frozen(value) } else { value })
+    }
+
+    fn frozen(&self, value: Value) -> Value {
+        let value = value
+            .as_string()
+            .map_or(value, |text| self.vm.unique_string_or(text.bytes(), text.encoding(), || text).value());
+        self.vm.freeze(value);
+        value
     }
 
     #[inline]

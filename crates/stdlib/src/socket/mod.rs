@@ -18,12 +18,6 @@ use vernacular_core::{
     string::check_size,
 };
 
-macro_rules! constants {
-    ($($name:ident)*) => {
-        [$((stringify!($name), libc::$name as i64)),*]
-    };
-}
-
 #[setup]
 fn define_constants(vm: &Vm) -> Result<()> {
     vm.define_class("Socket", vm.define_class("BasicSocket", vm.builtin_module("IO")));
@@ -39,8 +33,14 @@ fn define_constants(vm: &Vm) -> Result<()> {
         MSG_DONTWAIT SHUT_RD SHUT_WR SHUT_RDWR SOMAXCONN SCM_RIGHTS AI_PASSIVE AI_CANONNAME AI_NUMERICHOST AI_NUMERICSERV
         AI_ADDRCONFIG AI_ALL AI_V4MAPPED NI_MAXHOST NI_NOFQDN NI_NUMERICHOST NI_NAMEREQD NI_NUMERICSERV NI_DGRAM EAI_AGAIN
         EAI_BADFLAGS EAI_FAIL EAI_FAMILY EAI_MEMORY EAI_NODATA EAI_NONAME EAI_SERVICE EAI_SOCKTYPE EAI_SYSTEM INADDR_ANY
-        INADDR_BROADCAST INADDR_LOOPBACK INADDR_NONE
+        INADDR_BROADCAST INADDR_LOOPBACK INADDR_NONE EAI_OVERFLOW IFNAMSIZ IFF_UP IFF_BROADCAST IFF_LOOPBACK
+        IFF_MULTICAST IFF_POINTOPOINT IFF_RUNNING IPV6_MULTICAST_IF IPV6_MULTICAST_LOOP IPV6_TCLASS
     };
+    #[cfg(target_os = "linux")]
+    let constants = [&constants[..], &constants! {
+        MSG_MORE MSG_NOSIGNAL SOCK_CLOEXEC SOCK_NONBLOCK SOL_IP SOL_TCP SOL_UDP SO_PEERCRED TCP_CORK TCP_DEFER_ACCEPT
+        TCP_FASTOPEN TCP_INFO TCP_KEEPIDLE TCP_QUICKACK TCP_USER_TIMEOUT
+    }].concat();
     for owner in [module, vm.builtin_module("Socket")] {
         constants.iter().for_each(|&(name, number)| vm.define_constant(owner, name, Value::fixnum(number)));
     }

@@ -26,6 +26,7 @@ fn extend(vm: &Vm, string: Str, length: usize) -> Result<()> {
 }
 
 fn write_one(vm: &Vm, this: StringIo, value: Value) -> Result<usize> {
+    vm.check_frozen(this)?;
     let tape = this.for_writing(vm)?;
     let mut text = vm.to_s(value)?;
     let (string, encoding) = (tape.string, tape.encoding());
@@ -86,6 +87,7 @@ fn append(vm: &Vm, this: Value, value: Value) -> Result {
 
 #[method(StringIO, "truncate")]
 fn truncate(vm: &Vm, this: StringIo, length: Value) -> Result<i32> {
+    vm.check_frozen(this)?;
     let tape = this.for_writing(vm)?;
     let length = usize::try_from(vm.to_i64(length)?).map_err(|_| invalid_argument(vm, "negative length"))?;
     vm.check_frozen(tape.string)?;

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+# Arithmetic and rounding.
 class BigDecimal
   def +(other) = add(other, 0)
   def -(other) = sub(other, 0)
@@ -22,13 +23,13 @@ class BigDecimal
 
     calculate(:/, other, precision) do |value, wanted|
       if @digits == 0 || value.digits == 0
-        result = Making.special(rough / value.rough)
-        next result unless value.zero? && finite? && Making.raises?(EXCEPTION_ZERODIVIDE)
+        by_zero = value.zero? && @digits != 0
+        raise FloatDomainError, "Divide by zero" if by_zero && Making.raises?(EXCEPTION_ZERODIVIDE)
 
-        raise ZeroDivisionError, "divided by 0"
+        next Making.special(rough / value.rough)
       end
 
-      usual = 2 * [n_significant_digits, value.n_significant_digits, BigDecimal.double_fig].max
+      usual = [self.precision, value.precision, BigDecimal.double_fig].max + BigDecimal.double_fig
       quotient(value, precision == 0 ? [usual, wanted.nonzero?].compact.min : wanted)
     end
   end
@@ -45,7 +46,7 @@ class BigDecimal
   def remainder(other)
     value = operand(other) or return coerced(:remainder, other)
     raise ZeroDivisionError, "divided by 0" if value.zero? && !nan?
-    return NAN if !finite? || value.nan?
+    return Making.special(Float::NAN) if !finite? || value.nan?
     return self if value.infinite? || zero?
 
     left, right, power = aligned(value)
@@ -95,8 +96,9 @@ class BigDecimal
   end
 
   def coerced(operator, other)
-    raise TypeError,
-          "#{other.nil? ? "nil" : other.class} can't be coerced into BigDecimal" unless other.respond_to?(:coerce)
+    unless other.respond_to?(:coerce)
+      raise TypeError, "#{other.nil? ? "nil" : other.class} can't be coerced into BigDecimal"
+    end
 
     left, right = other.coerce(self)
     left.__send__(operator, right)
@@ -127,7 +129,7 @@ class BigDecimal
   def whole_quotient(other) = operand(other)&.then { floored(it).first.to_i } || coerced(:div, other)
 
   def floored(other)
-    return [NAN, NAN] if nan? || other.nan? || (infinite? && other.infinite?)
+    return [Making.special(Float::NAN)] * 2 if nan? || other.nan? || (infinite? && other.infinite?)
     raise ZeroDivisionError, "divided by 0" if other.zero?
     return [Making.special(rough * other.rough), NAN] if infinite?
     return zero? || (@sign < 0) == (other.sign < 0) ? [0, self] : [-1, other] if other.infinite? || zero?

@@ -3,8 +3,11 @@
 class BigDecimal
   # Makes decimals from other things, and knows the current thread's settings.
   module Making
-    NUMBER = /\A\s*([+-]?)(?=\.?\d)(\d+(?:_\d+)*_?)?(?:\.(\d+(?:_\d+)*)?)?(?:[eEdD]([+-]?\d+(?:_\d+)*))?/
-    WORDS = { "Infinity" => 3, "+Infinity" => 3, "-Infinity" => -3, "NaN" => 0 }.freeze
+    NUMBER = /\A\s*([+-]?)(?=\.?\d)(\d+(?:_\d+)*)?(?:_|(?:\.(\d+(?:_\d+)*)?)?(?:[eEdD]([+-]?\d+(?:_\d+)*))?)/
+    WORDS = {
+      "Infinity" => Float::INFINITY, "+Infinity" => Float::INFINITY, "-Infinity" => -Float::INFINITY,
+      "NaN" => Float::NAN
+    }.freeze
     MODES = {
       up: ROUND_UP, down: ROUND_DOWN, truncate: ROUND_DOWN, half_up: ROUND_HALF_UP, default: ROUND_HALF_UP,
       half_down: ROUND_HALF_DOWN, ceiling: ROUND_CEILING, ceil: ROUND_CEILING, floor: ROUND_FLOOR,
@@ -27,14 +30,20 @@ class BigDecimal
 
     def finite(digits, power)
       return raw(SIGN_POSITIVE_ZERO) if digits == 0
-      return special((digits <=> 0) * (power > 0 ? Float::INFINITY : 0.0)) if power.bit_length > 63
+      return beyond_range(digits <=> 0, power) if power.bit_length > 63
 
       zeros = digits % 10 == 0 ? digits.to_s.then { it.size - 1 - it.rindex(/[^0]/) } : 0
       raw(2 * (digits <=> 0), digits / (10**zeros), power + zeros)
     end
 
+    def beyond_range(sign, power)
+      raise FloatDomainError, "Exponent underflow" if power < 0 && raises?(EXCEPTION_UNDERFLOW)
+
+      special(sign * (power > 0 ? Float::INFINITY : 0.0))
+    end
+
     def parse(text, strict)
-      return raw(WORDS[text.strip]) if WORDS.key?(text.strip)
+      return special(WORDS[text.strip]) if WORDS.key?(text.strip)
 
       match = NUMBER.match(text)
       if strict && !match&.post_match&.match?(/\A\s*\z/)
@@ -63,7 +72,7 @@ class BigDecimal
       when Complex
         return from(value.real, precision) if value.imaginary == 0
 
-        raise ArgumentError, "Unable to make a BigDecimal from non-zero imaginary part of Complex"
+        raise ArgumentError, "Unable to make a BigDecimal from non-zero imaginary number"
       else
         kind = [nil, true, false].include?(value) ? value.inspect : value.class
         parse(String.try_convert(value) || raise(TypeError, "can't convert #{kind} into BigDecimal"), true)
@@ -78,8 +87,9 @@ class BigDecimal
     def rounding(given)
       return settings[:rounding] if given.nil? || (Hash === given && given[:half].nil?)
 
-      return MODES[:"half_#{given[:half]}"] || raise(ArgumentError,
-                                                     "invalid rounding mode (#{given[:half]})") if Hash === given
+      if Hash === given
+        return MODES.fetch(:"half_#{given[:half]}") { raise ArgumentError, "invalid rounding mode (#{given[:half]})" }
+      end
 
       MODES.value?(given) ? given : MODES.fetch(given) { raise ArgumentError, "invalid rounding mode" }
     end
@@ -94,7 +104,11 @@ class BigDecimal
 
     def double_fig = Float::DIG + 1
     def interpret_loosely(text) = Making.parse(text.to_str, false)
-    def _load(text) = Making.parse(text.sub(/\A\d+:/, ""), true)
+
+    def _load(text)
+      number = text[/\A\d*:(.*)/m, 1] or raise TypeError, "load failed: invalid character in the marshaled string"
+      Making.parse(number, true)
+    end
 
     def limit(digits = nil)
       raise ArgumentError, "argument must be positive" if Integer === digits && digits < 0

@@ -10,7 +10,7 @@ class Date
     HALF_DAY = /[ap](?:m\b|\.m\.)/i
     ZONE = /(?:gmt|utc?)?[-+]\d+(?:[,.:]\d+(?::\d+)?)?|[[:alpha:].\s]+(?:standard|daylight)\stime\b|
             [[:alpha:]]+(?:\sdst)?\b/ix
-    TIME = /((?<!\d)\d+(?:\s*:\s*\d+(?:\s*:\s*\d+(?:[,.]\d*)?(?:\s*s\b)?)?|\s*h\b(?:\s*\d+m(?:\s*\d+s)?)?\b|
+    TIME = /((?<!\d)\d+(?:\s*:\s*\d+(?:\s*:\s*\d+(?:[,.]\d*)?)?|\s*h\b(?:\s*\d+m(?:\s*\d+s)?)?\b|
             \s*h\s*\d+m(?:\s*\d+s)?\b|(?=\s*#{HALF_DAY}))(?:\s*#{HALF_DAY})?)(?:\s*(#{ZONE}))?/ix
     TIME_PARTS = /\A(\d+)h?(?:\s*:?\s*(\d+)(?:\s*m?\s*:?\s*(\d+)(?:[.,](\d+))?s?)?m?)?(?:\s*(#{HALF_DAY}))?/i
     SUFFIX = /(?:st|nd|rd|th)\b/i

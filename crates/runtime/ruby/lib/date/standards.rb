@@ -17,7 +17,7 @@ class Date
       /(?:(?:(?<year>[-+]?\d{2,})|-)-(?<mon>\d\d)(?:-(?<mday>\d\d))?|---(?<mday>\d\d)|
         (?<year>[-+]?\d{2,})?-(?<yday>\d{3})|
         (?<cwyear>\d{4}|\d\d)?-w(?<cweek>\d\d)-(?<cwday>\d)|-w-(?<cwday>\d))(?:t#{EXTENDED_TIME})?/ix,
-      /(?:(?:(?<year>\d{4}|\d\d)|--)(?<mon>\d\d)(?<mday>\d\d)|(?<year>\d{4}|\d\d)(?<yday>\d{3})|
+      /(?:(?:(?<year>\d{4}|\d\d)|--)(?<mon>\d\d)(?<mday>\d\d)|---(?<mday>\d\d)|(?<year>\d{4}|\d\d)(?<yday>\d{3})|
         (?:(?<cwyear>\d{4}|\d\d)|-)w(?<cweek>\d\d)(?<cwday>\d)|-w-(?<cwday>\d))(?:t?#{BASIC_TIME})?/ix,
       EXTENDED_TIME,
       BASIC_TIME

@@ -2,6 +2,7 @@
 
 require "cgi/escape.so"
 
+# What templates escape HTML with.
 class ERB
   module Escape
     def html_escape(object)

@@ -2,6 +2,7 @@
 
 Primitive.install_library("console")
 
+# Terminals: their modes, their size and the cursor.
 class IO
   class ConsoleMode
     VERSION = "0.8.2"

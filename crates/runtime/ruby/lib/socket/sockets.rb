@@ -50,8 +50,9 @@ class BasicSocket
 
   def shutdown(how = Socket::SHUT_RDWR)
     how = Support.number(how, "how argument", "SHUT_")
-    raise ArgumentError, "'how' should be either :SHUT_RD, :SHUT_WR, :SHUT_RDWR" if Integer === how && !how.between?(0,
-                                                                                                                     2)
+    if Integer === how && !how.between?(0, 2)
+      raise ArgumentError, "'how' should be either :SHUT_RD, :SHUT_WR, :SHUT_RDWR"
+    end
 
     Primitive.socket_shutdown(self, how)
   end

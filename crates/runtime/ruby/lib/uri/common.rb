@@ -31,6 +31,7 @@ module URI
   autoload :RFC2396_REGEXP, "uri/rfc2396_parser"
   autoload :REGEXP, "uri/rfc2396_parser"
   autoload :PATTERN, "uri/rfc2396_parser"
+  %i[TBLENCURICOMP_ TBLENCWWWCOMP_ TBLDECWWWCOMP_].each { |name| autoload name, "uri/tables" }
 
   RFC3986_PARSER = RFC3986_Parser.new.freeze
   DEFAULT_PARSER = RFC3986_PARSER

@@ -86,7 +86,7 @@ module URI
     def normalize!
       set_path("/") if path == ""
       set_scheme(scheme)
-      set_host(host&.downcase)
+      set_host(host.downcase) if host&.match?(/[A-Z]/)
       nil
     end
 

@@ -19,13 +19,15 @@ module URI
       ABS_PATH: "/#{run_of[":@/"]}", REL_PATH: "(?!/)#{run_of["@"]}(?:/#{run_of[":@/"]})?",
       QUERY: run_of[":@/?"], FRAGMENT: run_of[":@/?"], OPAQUE: "(?:[^/].*)?", PORT: "\\s*\\d*\\s*"
     }.freeze
-    path = run_of[":@/"]
+    PATH = run_of[":@/"]
     # What is between square brackets is checked apart, since that pattern is large and seldom needed.
     authority = "(?:(#{SOURCES[:USERINFO]})@)?(\\[[^\\]]*+\\]|#{run_of[""]})(?::(\\d*+))?"
-    PARTS = %r{\A(?:(#{SOURCES[:SCHEME]}):|(?![^/?#]*:))(?://#{authority}(?![^/?#])|(?!//))(#{path})
+    PARTS = %r{\A(?:(#{SOURCES[:SCHEME]}):|(?![^/?#]*:))(?://#{authority}(?![^/?#])|(?!//))(#{PATH})
                (?:\?([^#]*+))?(?:\#(#{SOURCES[:FRAGMENT]}))?\z}x
     PATTERNS = Hash.new { |known, name| known[name] = /\A(?:#{SOURCES[name]})\z/ if SOURCES.key?(name) }
-    private_constant :SOURCES, :PARTS, :PATTERNS
+    private_constant :SOURCES, :PATH, :PARTS, :PATTERNS
+
+    autoload :RFC3986_URI, "uri/rfc3986_pattern"
 
     # The pattern for each component.
     def regexp = SOURCES.to_h { |name, _| [name, PATTERNS[name]] }
@@ -44,7 +46,7 @@ module URI
         return [scheme, nil, nil, nil, nil, nil, query ? "#{path}?#{query}" : path, nil, fragment]
       end
 
-      [scheme, userinfo, host, port, nil, path, nil, query, fragment]
+      [scheme, userinfo, (host if scheme || host != ""), port, nil, path, nil, query, fragment]
     end
 
     def parse(uri) = URI.for(*split(uri), self)

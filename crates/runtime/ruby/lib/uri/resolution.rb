@@ -47,9 +47,10 @@ module URI
     def follow(reference)
       if reference.host
         set_authority(*reference.authority)
+        @port ||= default_port
         set_path(reference.path)
       elsif !reference.path.empty? && @path
-        folder = reference.path.start_with?("/") ? "" : @path[%r{\A.*/}m] || "/"
+        folder = reference.path.start_with?("/") ? "" : without_dot_segments(@path)[%r{\A.*/}m] || "/"
         @path = without_dot_segments(folder + reference.path)
       end
       self.query = reference.query if reference.query || reference.host || !reference.path.empty?

@@ -25,6 +25,10 @@ module URI
 
     def authority = port == default_port ? host : "#{host}:#{port}"
     def origin = "#{scheme}://#{authority}"
+
+    def check_host(host)
+      host == "" ? raise(InvalidComponentError, "bad component(expected host component): ") : super
+    end
   end
 
   class HTTPS < HTTP

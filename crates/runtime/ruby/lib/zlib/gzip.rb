@@ -4,7 +4,15 @@ module Zlib
   # The gzip format: a header and a checksum around a raw deflated stream.
   class GzipFile
     class Error < Zlib::Error
+      # What had been read, and not used, when the fault was found.
       attr_reader :input
+
+      def initialize(message = nil, input = nil)
+        super(*message)
+        @input = input
+      end
+
+      def inspect = input ? "#{super.chop}, input=#{input.inspect}>" : super
     end
 
     class NoFooter < Error; end
@@ -25,7 +33,7 @@ module Zlib
       begin
         yield file
       ensure
-        file.close unless file.closed?
+        file.close
       end
     end
 
@@ -43,7 +51,7 @@ module Zlib
 
     def to_io = @io || raise(Error, "closed gzip stream")
     def closed? = @io.nil?
-    def close = finish.tap { |io| io.close if io.respond_to?(:close) }
+    def close = (finish.tap { |io| io.close if io.respond_to?(:close) } unless closed?)
     def finish = to_io.tap { @io = nil }
     def crc = to_io && @crc
     def level = to_io && @level
@@ -170,7 +178,8 @@ module Zlib
 
       fill(length || Float::INFINITY)
       data = length ? (take(length) unless @ready.empty? && length > 0) : text(take(@ready.bytesize))
-      buffer && data ? buffer.replace(data) : data
+      buffer&.replace(data || "".b)
+      data && (buffer || data)
     end
 
     def readpartial(length, buffer = nil)
@@ -186,10 +195,7 @@ module Zlib
     def ungetc(character)
       return ungetbyte(character) if Integer === character
 
-      raise TypeError,
-            "no implicit conversion of #{character.inspect} into String" unless character.respond_to?(:to_str)
-
-      @ready = character.to_str.b + @ready
+      @ready = String.new(character).b + @ready
       nil
     end
 
@@ -240,11 +246,12 @@ module Zlib
     end
 
     def read_header
-      magic, scheme, flags, @mtime, effort, @os_code = raw(10)&.unpack("a2CCVCC")
-      raise GzipFile::Error, "not in gzip format" unless magic == MAGIC
+      start = raw(10).to_s
+      magic, scheme, flags, @mtime, effort, @os_code = start.unpack("a2CCVCC")
+      raise GzipFile::Error.new("not in gzip format", (start + @raw if @fetched > 0)) unless magic == MAGIC
       raise GzipFile::Error, "unsupported compression method" unless scheme == 8
 
-      @level = { 4 => BEST_SPEED, 2 => BEST_COMPRESSION }.fetch(effort, 6)
+      @level = { 4 => BEST_SPEED, 2 => BEST_COMPRESSION }.fetch(effort, DEFAULT_COMPRESSION)
       header_bytes(header_bytes(2).unpack1("v")) if flags.anybits?(HAS_EXTRA)
       @orig_name = header_text if flags.anybits?(HAS_NAME)
       @comment = header_text if flags.anybits?(HAS_COMMENT)
@@ -303,7 +310,18 @@ module Zlib
         searched = [@ready.bytesize - ending.to_s.bytesize, 0].max
         fill(@ready.bytesize + 1)
       end
-      [found ? found + ending.bytesize : @ready.bytesize, limit].min
+      length = found ? found + ending.bytesize : @ready.bytesize
+      length < limit ? length : character_end(limit)
+    end
+
+    # A limit does not cut a character in two.
+    def character_end(limit)
+      fill(limit + 3)
+      length = 0
+      @ready.byteslice(0, limit + 3).force_encoding(@encoding).each_char do |character|
+        break if (length += character.bytesize) >= limit
+      end
+      length
     end
 
     def skip_newlines = (take(1) while fill(1) && @ready.start_with?("\n"))

@@ -28,3 +28,19 @@ p [BigDecimal("1") == 1, BigDecimal("NaN") < 1, BigDecimal("-Infinity") < -9, Bi
 # prints: [true, false, true, true]
 BigDecimal("one") # raises: ArgumentError: invalid value for BigDecimal(): "one"
 BigDecimal("NaN").to_i # raises: FloatDomainError: Computation results in 'NaN' (Not a Number)
+
+# Precision counts the zeros after the point, and a quotient has 16 digits more than its longer operand.
+p %w[0.01 0.00123 100 10.01].map { BigDecimal(it).precision } # prints: [2, 5, 3, 4]
+p [BigDecimal("1e40") / 3, BigDecimal("7" * 70) / 13].map(&:n_significant_digits) # prints: [57, 86]
+p BigDecimal("2e55").then { it.div(1_234_567) == (it / 1_234_567).floor } # prints: true
+p ["1_.125".to_d, "1_e2".to_d] # prints: [0.1e1, 0.1e1]
+BigDecimal("1_.5") # raises: ArgumentError
+p Marshal.dump(BigDecimal("12.5")).end_with?("18:0.125e2") # prints: true
+BigDecimal._load("-:1") # raises: TypeError
+BigDecimal.save_exception_mode do
+  BigDecimal.mode(BigDecimal::EXCEPTION_ALL, true)
+  BigDecimal("NaN") # raises: FloatDomainError
+  BigDecimal::NAN % 1 # raises: FloatDomainError
+  BigDecimal("1") / 0 # raises: FloatDomainError: Divide by zero
+  100.times.inject(BigDecimal("0.1")) { |small, _| small * small } # raises: FloatDomainError: Exponent underflow
+end

@@ -24,3 +24,7 @@ p Addrinfo.tcp("127.0.0.1", 80), Socket.unpack_sockaddr_in(Socket.sockaddr_in(80
 # prints: [80, "127.0.0.1"]
 p Socket.gethostname.empty? # prints: false
 Socket.new(:NOWHERE, :STREAM) # raises: SocketError: unknown socket domain: NOWHERE
+
+p Socket::Option.int(:INET, :TCP, :KEEPINTVL, 5).optname == Socket::TCP_KEEPINTVL, Socket::IFF_UP
+# prints: true
+# prints: 1
