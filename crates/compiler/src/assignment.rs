@@ -4,9 +4,10 @@ use ruby_prism::{MatchWriteNode, MultiWriteNode, Node, ShareableConstantNode};
 use vernacular_bytecode::{Op, Reg, Span};
 
 use crate::{
-    call::is_plain,
-    compiler::{Compiler, Dest, registers},
+    arguments::is_plain,
+    compiler::{Compiler, registers},
     place::{Place, Targets},
+    unit::Dest,
 };
 
 /// What stands between a place and a value.

@@ -3,7 +3,7 @@
 use ruby_prism::{AssocSplatNode, Node, NodeList};
 use vernacular_bytecode::{Op, Reg, Span};
 
-use crate::compiler::{Compiler, Dest};
+use crate::{compiler::Compiler, unit::Dest};
 
 /// The most values that one instruction collects. Longer literals are built in runs, so registers never run out.
 pub(crate) const LONGEST_RUN: usize = 128;

@@ -11,20 +11,9 @@ use vernacular_bytecode::{
 
 use crate::{
     ErrorClass, Options, SyntaxError,
-    function::{Scope, Unit},
     lines::Lines,
+    unit::{Dest, Scope, Unit},
 };
-
-/// Where an expression's value goes.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Dest {
-    Discard,
-    /// A temporary may be used as scratch on the way. A local is written last of all, since a `rescue`, a closure or
-    /// the expression itself could see it.
-    Into(Reg),
-    /// It is the function's result, and no `ensure` or `rescue` is in the way.
-    Return,
-}
 
 /// Rare facts that are needed before the walk comes upon them. A walk that learns one is done again, which spares all
 /// other programs a pass of analysis.

@@ -4,10 +4,10 @@ use ruby_prism::{CaseNode, FlipFlopNode, ForNode, Node, StatementsNode};
 use vernacular_bytecode::{BlockArg, CallKind, Label, Operator, Reg, Span};
 
 use crate::{
-    call::Arguments,
-    compiler::{Compiler, Dest},
-    exit::{LoopExits, Region},
+    arguments::Arguments,
+    compiler::Compiler,
     expression::unwrapped,
+    unit::{Dest, LoopExits, Region},
 };
 
 impl<'a> Compiler<'a> {

@@ -4,11 +4,11 @@ use ruby_prism::{CallNode, ConstantPathNode, Node};
 use vernacular_bytecode::{Label, Op, Reg};
 
 use crate::{
-    call::listed,
-    compiler::{Compiler, Dest},
-    exit::Cleanup,
+    arguments::listed,
+    compiler::Compiler,
     expression::{sole_statement, unwrapped},
     place::Place,
+    unit::{Cleanup, Dest},
 };
 
 /// The expression within parentheses or a plain `begin`.

@@ -6,10 +6,7 @@ use ruby_prism::{
 };
 use vernacular_bytecode::{BlockArg, CallKind, Literal, Op, Reg, Span};
 
-use crate::{
-    call::Arguments,
-    compiler::{Compiler, Dest},
-};
+use crate::{arguments::Arguments, compiler::Compiler, unit::Dest};
 
 impl<'a> Compiler<'a> {
     pub fn def(&mut self, def: &DefNode<'a>, dest: Dest) {

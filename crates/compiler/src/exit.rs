@@ -3,45 +3,14 @@
 //! A jump or a plain return consults no handler. So the `ensure` code of each region that it leaves is copied before
 //! it, and the copy is left out of those regions' handlers.
 
-use std::ops::Range;
-
 use ruby_prism::{ArgumentsNode, BeginNode, EnsureNode, Node, RescueModifierNode, RescueNode};
-use vernacular_bytecode::{FunctionKind, Label, Op, Operator, Position, Reg, Singleton};
+use vernacular_bytecode::{FunctionKind, Label, Op, Operator, Reg, Singleton};
 
 use crate::{
-    call::{is_plain, listed},
-    compiler::{Compiler, Dest},
+    arguments::{is_plain, listed},
+    compiler::Compiler,
+    unit::{Cleanup, Dest, LoopExits, Region},
 };
-
-/// A construct that encloses the code being compiled, within its function.
-pub(crate) enum Region<'a> {
-    Loop(LoopExits),
-    /// The clauses of a `rescue`, and where `retry` goes.
-    Retry(Label),
-    /// Code that a handler covers: the `covered` ranges, and all from `start` on.
-    Guarded {
-        covered: Vec<Range<Position>>,
-        start: Position,
-        cleanup: Cleanup<'a>,
-    },
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct LoopExits {
-    pub next: Label,
-    pub redo: Label,
-    pub done: Label,
-    /// Where `break` leaves its value.
-    pub dest: Dest,
-}
-
-/// What every way out of a region must do.
-pub(crate) enum Cleanup<'a> {
-    Nothing,
-    Ensure(EnsureNode<'a>),
-    /// Puts this saved value back in `$!`.
-    RestoreError(Reg),
-}
 
 impl<'a> Compiler<'a> {
     /// Compiles `body` under a handler at `target`. One with a cleanup catches every exit, not just exceptions.

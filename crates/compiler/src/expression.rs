@@ -4,9 +4,11 @@ use ruby_prism::{Node, StatementsNode};
 use vernacular_bytecode::{Literal, Reg};
 
 use crate::{
+    arguments::listed,
     assignment::Update::{And, Operator, Or, Set},
-    compiler::{Compiler, Dest},
+    compiler::Compiler,
     place::Place,
+    unit::Dest,
 };
 
 /// Prism limits nesting to 10,000 levels, but not chains such as `a + b + c`, which are as deep as they are long.
@@ -238,7 +240,7 @@ impl<'a> Compiler<'a> {
                 as_instance_variable_operator_write_node:
                     |it| Place::Ivar(self.identifier(it.name()));
                 as_index_or_write_node as_index_and_write_node as_index_operator_write_node:
-                    |it| self.element(it.receiver(), &crate::call::listed(it.arguments()));
+                    |it| self.element(it.receiver(), &listed(it.arguments()));
                 as_call_or_write_node as_call_and_write_node as_call_operator_write_node:
                     |it| self.attribute(it.receiver(), it.write_name(), it.is_safe_navigation(), it.message_loc());
                 as_global_variable_or_write_node as_global_variable_and_write_node

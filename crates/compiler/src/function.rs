@@ -1,93 +1,14 @@
-//! Functions: their scopes, parameters and bodies.
+//! Functions: their scopes and bodies.
 
-use ruby_prism::{
-    BlockNode, ConstantId, ConstantList, ForNode, LambdaNode, Node, ParametersNode, ProgramNode, StatementsNode,
-};
-use rustc_hash::FxHashMap;
-use vernacular_bytecode::{
-    ChildId, FunctionBuilder, FunctionId, FunctionKind, Keyword, Label, NameId, Op, Params, Position, Reg,
-};
+use ruby_prism::{BlockNode, ConstantList, ForNode, LambdaNode, Node, ProgramNode, StatementsNode};
+use vernacular_bytecode::{ChildId, FunctionId, FunctionKind, NameId, Op, Params, Reg};
 
 use crate::{
     EvalContext,
-    compiler::{Compiler, Dest},
-    exit::Region,
+    compiler::Compiler,
+    unit::{Dest, Scope, Unit},
     variable::Variable,
 };
-
-/// What only the function being compiled needs to know of itself.
-pub(crate) struct Unit<'a> {
-    pub id: FunctionId,
-    pub kind: FunctionKind,
-    pub code: FunctionBuilder,
-    pub regions: Vec<Region<'a>>,
-    /// It is a `->`, so `return` and `break` leave only it.
-    pub is_lambda: bool,
-    /// Where a block's body starts.
-    pub redo: Option<Label>,
-    /// Counts the assignments to its locals compiled so far.
-    pub assignments: usize,
-    /// A closure or a binding may exist by now, so any call could assign to its locals.
-    pub is_captured: bool,
-    /// The last place that relied on there being none.
-    pub assumed_uncaptured: Option<Position>,
-}
-
-impl Unit<'_> {
-    fn new(id: FunctionId, kind: FunctionKind, name: Option<NameId>, line: i32) -> Self {
-        Unit {
-            id,
-            kind,
-            code: FunctionBuilder::new(kind, name, line),
-            regions: Vec::new(),
-            is_lambda: false,
-            redo: None,
-            assignments: 0,
-            is_captured: false,
-            assumed_uncaptured: None,
-        }
-    }
-}
-
-impl Default for Unit<'_> {
-    fn default() -> Self {
-        Unit::new(FunctionId(0), FunctionKind::File, None, 0)
-    }
-}
-
-/// What the functions within a function need to know of it.
-#[derive(Default)]
-pub(crate) struct Scope {
-    pub variables: FxHashMap<NameId, Reg>,
-    /// The register of `&block`.
-    pub block: Option<Reg>,
-    /// Its parameter is `it`.
-    pub takes_it: bool,
-    /// The body of a `for` or an `END`: a function, but not one of Prism's scopes.
-    pub is_transparent: bool,
-    id: FunctionId,
-    kind: FunctionKind,
-    params: Params,
-    reads_specials: bool,
-    /// The blocks, at any depth, that share its `$~` and `$_`.
-    blocks: Vec<FunctionId>,
-    flip_flop_states: Vec<Reg>,
-    flip_flops_met: usize,
-}
-
-/// Work that a function does on its parameters before its body.
-enum Prologue<'a> {
-    Default(Reg, Node<'a>),
-    Destructure(Reg, Node<'a>),
-}
-
-fn is_constant(node: &Node) -> bool {
-    use Node::*;
-    matches!(
-        node,
-        IntegerNode { .. } | FloatNode { .. } | SymbolNode { .. } | NilNode { .. } | TrueNode { .. } | FalseNode { .. }
-    )
-}
 
 impl<'a> Compiler<'a> {
     pub fn top_level(&mut self, tree: &ProgramNode<'a>) {
@@ -171,7 +92,7 @@ impl<'a> Compiler<'a> {
         self.unit.code.child(id)
     }
 
-    fn scope(&mut self) -> &mut Scope {
+    pub fn scope(&mut self) -> &mut Scope {
         self.scopes.last_mut().expect("a function is being compiled")
     }
 
@@ -201,7 +122,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// A name that is repeated, like `_`, refers to its first register.
-    fn declare(&mut self, name: Option<NameId>) -> Reg {
+    pub fn declare(&mut self, name: Option<NameId>) -> Reg {
         let reg = self.unit.code.local(name);
         if let Some(name) = name {
             self.scope().variables.entry(name).or_insert(reg);
@@ -209,13 +130,8 @@ impl<'a> Compiler<'a> {
         reg
     }
 
-    fn declare_named(&mut self, name: Option<ConstantId>, otherwise: &str) -> Reg {
-        let name = self.name(name.map_or(otherwise.as_bytes(), |name| name.as_slice()));
-        self.declare(Some(name))
-    }
-
     /// Declares the locals that are not parameters.
-    fn declare_locals(&mut self, locals: &ConstantList<'a>) {
+    pub fn declare_locals(&mut self, locals: &ConstantList<'a>) {
         for local in locals {
             let name = self.identifier(local);
             if !self.scope().variables.contains_key(&name) {
@@ -226,99 +142,9 @@ impl<'a> Compiler<'a> {
         self.scope().flip_flop_states = (0..flip_flops).map(|_| self.declare(None)).collect();
     }
 
-    fn declare_parameters(&mut self, parameters: &ParametersNode<'a>) -> Vec<Prologue<'a>> {
-        let mut params = Params {
-            required: parameters.requireds().len() as u16,
-            optional: parameters.optionals().len() as u16,
-            post: parameters.posts().len() as u16,
-            ..Params::default()
-        };
-        let mut prologue = Vec::new();
-        let positional = (parameters.requireds().iter().chain(&parameters.optionals()))
-            .chain(parameters.rest().into_iter().chain(&parameters.posts()));
-        for node in positional.chain(&parameters.keywords()).chain(parameters.keyword_rest()).chain(parameters.block())
-        {
-            switch!(node, {
-                as_required_parameter_node(it) => {
-                    self.declare_named(Some(it.name()), "");
-                },
-                as_multi_target_node(_) => prologue.push(Prologue::Destructure(self.declare(None), node)),
-                as_optional_parameter_node(it) => {
-                    prologue.push(Prologue::Default(self.declare_named(Some(it.name()), ""), it.value()));
-                },
-                as_rest_parameter_node(it) => {
-                    params.rest = true;
-                    self.declare_named(it.name(), "*");
-                },
-                as_implicit_rest_node(_) => params.spreads = true,
-                as_required_keyword_parameter_node(it) => {
-                    params.keywords.push(Keyword { name: self.identifier(it.name()), required: true });
-                    self.declare_named(Some(it.name()), "");
-                },
-                as_optional_keyword_parameter_node(it) => {
-                    params.keywords.push(Keyword { name: self.identifier(it.name()), required: false });
-                    prologue.push(Prologue::Default(self.declare_named(Some(it.name()), ""), it.value()));
-                },
-                as_keyword_rest_parameter_node(it) => {
-                    params.keyword_rest = true;
-                    self.declare_named(it.name(), "**");
-                },
-                as_no_keywords_parameter_node(_) => params.refuses_keywords = true,
-                as_forwarding_parameter_node(_) => {
-                    (params.rest, params.keyword_rest, params.block) = (true, true, true);
-                    self.scope().block = ["*", "**", "&"].map(|mark| self.declare_named(None, mark)).last().copied();
-                },
-                as_block_parameter_node(it) => {
-                    params.block = true;
-                    self.scope().block = Some(self.declare_named(it.name(), "&"));
-                },
-                _ => self.fail("this is not a parameter"),
-            })
-        }
-        // As in CRuby, keywords' constant defaults come first, and destructuring last.
-        let first_keyword = params.positional() + 1;
-        prologue.sort_by_key(|step| match step {
-            Prologue::Default(reg, value) if reg.index() >= first_keyword && is_constant(value) => 0,
-            Prologue::Default(..) => 1,
-            Prologue::Destructure(..) => 2,
-        });
-        self.scope().params = params;
-        prologue
-    }
-
     /// Declares what a method, block or body has, and compiles it.
     fn parameters_and_body(&mut self, parameters: Option<Node<'a>>, locals: &ConstantList<'a>, body: Option<Node<'a>>) {
-        let mut prologue = Vec::new();
-        if let Some(parameters) = parameters {
-            switch!(parameters, {
-                as_parameters_node(list) => prologue = self.declare_parameters(&list),
-                as_block_parameters_node(it) => {
-                    prologue.extend(it.parameters().into_iter().flat_map(|list| self.declare_parameters(&list)));
-                },
-                as_numbered_parameters_node(numbered) => {
-                    self.scope().params.required = numbered.maximum().into();
-                    for number in 1..=numbered.maximum() {
-                        self.declare_named(None, &format!("_{number}"));
-                    }
-                },
-                _ => {
-                    (self.scope().params.required, self.scope().takes_it) = (1, true);
-                    self.declare(None);
-                },
-            })
-        }
-        self.declare_locals(locals);
-        for step in prologue {
-            match step {
-                Prologue::Default(param, value) => {
-                    let target = self.label();
-                    self.emit(Op::JumpIfGiven { param, target });
-                    self.compile(&value, Dest::Into(param));
-                    self.bind(target);
-                }
-                Prologue::Destructure(param, targets) => self.store_in(&targets, param),
-            }
-        }
+        self.parameters(parameters, locals);
         self.body(body);
     }
 

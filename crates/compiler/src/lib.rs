@@ -16,6 +16,7 @@ macro_rules! switch {
     };
 }
 
+mod arguments;
 mod assignment;
 mod call;
 mod collection;
@@ -28,9 +29,11 @@ mod expression;
 mod function;
 mod lines;
 mod literal;
+mod parameters;
 mod parse;
 mod pattern;
 mod place;
+mod unit;
 mod variable;
 
 use std::fmt;

@@ -7,10 +7,7 @@ use ruby_prism::{
 use ruby_prism_sys::pm_regular_expression_flags as RegexpFlag;
 use vernacular_bytecode::{CallKind, Literal, NameId, Op, Reg, Text, TextEncoding};
 
-use crate::{
-    collection::LONGEST_RUN,
-    compiler::{Compiler, Dest},
-};
+use crate::{collection::LONGEST_RUN, compiler::Compiler, expression::sole_statement, unit::Dest};
 
 /// A part of an interpolated literal.
 enum Piece<'a> {
@@ -154,7 +151,7 @@ impl<'a> Compiler<'a> {
                 Piece::Text(text) => self.literal(Literal::String(text), Dest::Into(dst)),
                 Piece::Code(code) => {
                     let embedded = code.as_embedded_statements_node().and_then(|embedded| embedded.statements());
-                    let sole = embedded.as_ref().and_then(crate::expression::sole_statement);
+                    let sole = embedded.as_ref().and_then(sole_statement);
                     let src = sole.and_then(|sole| self.register_of(&sole)).unwrap_or_else(|| {
                         self.compile(&code, Dest::Into(dst));
                         dst

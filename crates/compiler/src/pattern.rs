@@ -7,8 +7,9 @@ use ruby_prism::{
 use vernacular_bytecode::{Label, NameId, Op, Operator, Reg};
 
 use crate::{
-    compiler::{Compiler, Dest, registers},
+    compiler::{Compiler, registers},
     expression::sole_statement,
+    unit::Dest,
 };
 
 /// A value being matched.

@@ -4,8 +4,9 @@ use ruby_prism::{ConstantId, ConstantPathNode, Location, Node, NodeList};
 use vernacular_bytecode::{CallKind, NameId, Op, Operator, Reg, Singleton};
 
 use crate::{
-    call::{Arguments, is_plain, listed, visibility},
-    compiler::{Compiler, Dest, registers},
+    arguments::{Arguments, is_plain, listed, visibility},
+    compiler::{Compiler, registers},
+    unit::Dest,
     variable::{Held, Variable},
 };
 

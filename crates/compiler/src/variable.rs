@@ -4,8 +4,8 @@ use ruby_prism::{ConstantId, Node};
 use vernacular_bytecode::{Label, NameId, Op, Outer, Position, Reg};
 
 use crate::{
-    compiler::{Compiler, Dest},
-    function::Scope,
+    compiler::Compiler,
+    unit::{Dest, Scope},
 };
 
 #[derive(Clone, Copy)]
