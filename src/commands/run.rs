@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io, process};
 
 use clap::Subcommand;
-use vernacular_jit::Mode;
+use vernacular_jit::{Mode, Options};
 use vernacular_runtime::{CommandLine, Embedder, Loader, Script};
 use vernacular_vm::Vm;
 
@@ -94,7 +94,8 @@ pub(super) fn run(words: Vec<OsString>) -> Result<Status> {
             _ => return Err(misuse(&format_args!("invalid option {}", option.display()))),
         }
     }
-    let jit = jit_mode(&jit)?;
+    let stress = vernacular_runtime::stress_setting("VERNACULAR_JIT_STRESS").map_err(Error::other)?;
+    let jit = jit_mode(&jit)?.map(|mode| Options { mode, stress, observer: None });
     let cache = Cache::locate().ok().filter(|_| cached);
     if let Some(folder) = command.folder.take() {
         env::set_current_dir(&folder).map_err(Error::file("change to", &folder))?;
@@ -116,15 +117,15 @@ pub(super) fn run(words: Vec<OsString>) -> Result<Status> {
 
 struct Program {
     loader: Option<ProjectLoader>,
-    jit: Option<Mode>,
+    jit: Option<Options>,
     /// The process that prints the JIT's counters. Those that it forks don't.
     statistics_of: Option<u32>,
 }
 
 impl Embedder for Program {
     fn prepare(&mut self, vm: &Vm) -> Box<dyn Loader> {
-        if let Some(mode) = self.jit {
-            vernacular_jit::install(vm, vernacular_jit::Options { mode, observer: None });
+        if let Some(options) = self.jit.take() {
+            vernacular_jit::install(vm, options);
         }
         Box::new(self.loader.take().expect("a program has one VM"))
     }

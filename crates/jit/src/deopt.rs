@@ -97,8 +97,8 @@ struct Rebuilder<'a> {
 ///
 /// # Safety
 /// `stored` holds the values of that exit's snapshot, and `frame` is the unit's own.
-pub unsafe extern "C" fn leave(vm: &Vm, unit: Unit, exit: usize, stored: *const u64, frame: &Frame) -> Result {
-    let exit = &unit.data().metadata.exits[exit];
+pub unsafe extern "C" fn leave(vm: &Vm, unit: Unit, number: usize, stored: *const u64, frame: &Frame) -> Result {
+    let exit = &unit.data().metadata.exits[number];
     let snapshot = &unit.data().metadata.snapshots[exit.snapshot];
     let mut rebuilder = Rebuilder { vm, snapshot, stored, objects: Vec::new(), literals: Vec::new() };
     let is_unwinding = snapshot.returned.is_some_and(|result| rebuilder.bits(result) == 0);
@@ -106,7 +106,7 @@ pub unsafe extern "C" fn leave(vm: &Vm, unit: Unit, exit: usize, stored: *const 
         return result;
     }
     let reason = if exit.reason == Reason::Handler && !vm.is_raising() { Reason::Unwinding } else { exit.reason };
-    Engine::of(vm).count_exit(vm, unit, &ExitInfo { reason, ..*exit });
+    Engine::of(vm).count_exit(vm, unit, number, &ExitInfo { reason, ..*exit });
     rebuilder.make_objects();
     let result = rebuilder.finish_frame(0, frame.caller);
     // The machine code that this returns to must not be collected meanwhile.

@@ -20,6 +20,7 @@ use crate::{
     build::{Root, build},
     lower::{Addresses, Backend},
     memory::{CodeSpace, MachineCode},
+    passes::Stress,
     unit::{Entrance, ExitInfo, History, Reason, Unit, UnitData},
     worker::{Finished, Job, Worker, survive},
 };
@@ -107,7 +108,11 @@ impl Engine {
             pending_interrupts: vm.interrupts().pending.as_ptr() as usize,
             trampoline: machinery.trampoline.range.start,
         };
-        let job = Job { graph, unit: unit.value().bits(), addresses };
+        let stress = self.options.stress.map(|failing| {
+            unit.edit().metadata.visits = vec![Cell::new(0); unit.metadata.exits.len()].into();
+            Stress { visits: unit.metadata.visits.as_ptr() as usize, failing: failing.get() }
+        });
+        let job = Job { graph, unit: unit.value().bits(), addresses, stress };
         if self.options.mode == Mode::Eager {
             return self.install(vm, unit, job.run(&mut machinery.backend.borrow_mut()));
         }
@@ -185,7 +190,12 @@ impl Engine {
         self.warm_up_again(vm, unit);
     }
 
-    pub fn count_exit(&self, vm: &Vm, unit: Unit, exit: &ExitInfo) {
+    pub fn count_exit(&self, vm: &Vm, unit: Unit, number: usize, exit: &ExitInfo) {
+        // A guard that was made to fail teaches nothing, and the unit must stay for its other guards to be reached.
+        if self.options.stress.is_some_and(|failing| unit.metadata.visits[number].get() == failing.get()) {
+            self.counters.borrow_mut().exits[Reason::Stress as usize] += 1;
+            return;
+        }
         self.counters.borrow_mut().exits[exit.reason as usize] += 1;
         if let Some((code, pc)) = exit.misjudged {
             code.linked().instructions[pc].note(Seen::MISJUDGED);
@@ -308,6 +318,7 @@ impl Jit for Engine {
         let totals = [
             ("compiled", counters.compiled),
             ("compiled loops", counters.loops),
+            ("queued", self.queued.borrow().len() as u64),
             ("inlined", counters.inlined),
             ("not compiled", counters.failed),
             ("invalidated", counters.invalidated),

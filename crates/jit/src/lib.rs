@@ -17,6 +17,8 @@ mod runtime;
 mod unit;
 mod worker;
 
+use std::num::NonZeroU64;
+
 use vernacular_vm::Vm;
 
 /// When to compile.
@@ -47,6 +49,8 @@ pub type Observer = Box<dyn Fn(Compiled)>;
 pub struct Options {
     /// When to compile.
     pub mode: Mode,
+    /// Makes each guard fail on this visit to it, whatever its condition. This is for testing the JIT's exits.
+    pub stress: Option<NonZeroU64>,
     /// Who is told.
     pub observer: Option<Observer>,
 }

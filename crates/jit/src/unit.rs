@@ -45,12 +45,14 @@ reasons! {
     Handler "handler",
     /// The stack is unwinding, or about to, through frames that the interpreter must see.
     Unwinding "unwinding",
+    /// The guard was made to fail, as a test.
+    Stress "stress",
 }
 
 impl Reason {
     /// Whether compiling again would do better.
     pub fn is_curable(self) -> bool {
-        !matches!(self, Reason::Invalidated | Reason::Interrupt | Reason::Unwinding)
+        !matches!(self, Reason::Invalidated | Reason::Interrupt | Reason::Unwinding | Reason::Stress)
     }
 }
 
@@ -84,6 +86,8 @@ impl Entrance {
 pub struct Metadata {
     pub snapshots: Vec<Snapshot>,
     pub exits: Vec<ExitInfo>,
+    /// Under stress, how often the code has reached the guard of each exit.
+    pub visits: Box<[Cell<u64>]>,
     #[allow(clippy::vec_box, reason = "the code has each one's address")]
     pub sites: Vec<Box<CompiledSite>>,
     pub assumptions: Vec<Assumption>,

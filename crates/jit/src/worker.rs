@@ -14,7 +14,7 @@ use vernacular_vm::{Interrupt, Interrupts};
 use crate::{
     ir::Graph,
     lower::{Addresses, Backend},
-    passes::optimize,
+    passes::{Stress, optimize},
 };
 
 pub struct Job {
@@ -22,6 +22,7 @@ pub struct Job {
     /// The bits of the unit that it is for.
     pub unit: u64,
     pub addresses: Addresses,
+    pub stress: Option<Stress>,
 }
 
 pub struct Finished {
@@ -41,7 +42,7 @@ pub fn survive<T>(compile: impl FnOnce() -> T) -> Option<T> {
 impl Job {
     pub fn run(mut self, backend: &mut Backend) -> Finished {
         let code = survive(|| {
-            optimize(&mut self.graph);
+            optimize(&mut self.graph, self.stress);
             backend.compile(&self.graph, self.unit, self.addresses)
         });
         Finished { code: code.unwrap_or_else(|| Err("the compiler panicked".into())), job: self }

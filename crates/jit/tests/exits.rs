@@ -2,12 +2,14 @@
 
 mod support;
 
+use std::{cell::Cell, num::NonZeroU64, rc::Rc};
+
 use support::{evaluate, evaluate_counting};
-use vernacular_jit::{Mode, Options};
+use vernacular_jit::{Compiled, Mode, Options};
 
 fn leaves_for(reason: &str, source: &str, expected: &str) {
-    assert_eq!(evaluate(source, None, false), expected);
-    let (actual, counters) = evaluate_counting(source, Some(Options { mode: Mode::Eager, observer: None }), false);
+    assert_eq!(evaluate(source, None), expected);
+    let (actual, counters) = evaluate_counting(source, Some(Options { mode: Mode::Eager, ..Options::default() }));
     assert_eq!(actual, expected);
     assert!(counters.iter().any(|(name, count)| *name == format!("exits for {reason}") && *count > 0), "{counters:?}");
 }
@@ -85,4 +87,16 @@ fn a_handler_that_had_never_run() {
 fn a_break_through_an_ensure() {
     let source = "$n = 0; def g = (begin; yield; ensure; $n += 1; end)\ndef f = g { break 7 }\n[f, f, f, f, $n]";
     leaves_for("unwinding", source, "[7, 7, 7, 7, 4]");
+}
+
+#[test]
+fn under_stress_each_guard_fails_once() {
+    let guards = Rc::new(Cell::new(0));
+    let seen = guards.clone();
+    let count = move |unit: Compiled| seen.set(seen.get() + unit.ir.to_string().matches("Guard").count() as u64);
+    let options = Options { mode: Mode::Eager, stress: NonZeroU64::new(2), observer: Some(Box::new(count)) };
+    let source = format!("def f(a, n) = (a << a[0] * n + 1).pop.to_s.size\n[{}].sum", "f([7], 2),".repeat(40));
+    let (sum, counters) = evaluate_counting(&source, Some(options));
+    assert_eq!(sum, "80");
+    assert!(guards.get() > 10 && counters.contains(&("exits for stress".into(), guards.get())), "{counters:?}");
 }

@@ -16,7 +16,8 @@ fn listing(definitions: &str, call: &str) -> String {
         }
     });
     let source = format!("{definitions}\n{}", format!("{call}\n").repeat(6));
-    let result = support::evaluate(&source, Some(Options { mode: Mode::Eager, observer: Some(observer) }), false);
+    let result =
+        support::evaluate(&source, Some(Options { mode: Mode::Eager, observer: Some(observer), stress: None }));
     format!("{definitions}\n{call} # => {result}\n---\n{}", latest.take())
 }
 

@@ -3,6 +3,7 @@
 use std::{
     env,
     io::{self, Read, Write},
+    num::NonZeroU64,
     os::unix::ffi::OsStrExt,
     path::Path,
     process::exit,
@@ -59,7 +60,10 @@ pub fn run(command: &CommandLine, mut embedder: impl Embedder) -> ! {
     vm.provide(command.settings);
     let status = vm.enter(|| {
         let result = boot(&vm).and_then(|()| embedder.extend(&vm)).and_then(|()| {
-            vm.heap.set_stress(env::var_os("VERNACULAR_GC_STRESS").is_some());
+            if let Some(period) = stress_setting("VERNACULAR_GC_STRESS").map_err(|error| vm.argument_error(error))? {
+                vm.heap.set_stress_period(period);
+                vm.heap.set_stress(true);
+            }
             start(&vm, command)
         });
         let status = end(&vm, result);
@@ -84,6 +88,13 @@ fn end(vm: &Vm, result: Result<()>) -> i32 {
         _ = writeln!(io::stderr(), "note: {note}; put `ruby` on PATH, or set RUBY");
     }
     status
+}
+
+/// The number in an environment variable that turns on a kind of stress, unless it is unset, empty or zero.
+pub fn stress_setting(name: &str) -> std::result::Result<Option<NonZeroU64>, String> {
+    let Some(text) = env::var_os(name).filter(|text| !text.is_empty()) else { return Ok(None) };
+    let number = text.to_str().and_then(|text| text.parse().ok());
+    number.map(NonZeroU64::new).ok_or_else(|| format!("{name} must be a whole number"))
 }
 
 fn say(vm: &Vm, line: &str) -> Result<()> {

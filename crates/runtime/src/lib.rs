@@ -4,7 +4,7 @@ mod command_line;
 mod launch;
 
 pub use command_line::{CommandLine, Script, UsageError};
-pub use launch::{Embedder, PlainLoader, run};
+pub use launch::{Embedder, PlainLoader, run, stress_setting};
 use vernacular_bytecode::Image;
 use vernacular_core::loading::{Bundled, program};
 pub use vernacular_core::loading::{LoadFailure, Loader};

@@ -30,7 +30,7 @@ pub fn run(args: &Args, projects: Projects) -> ! {
     };
     let process = process::id();
     let host = Host::new(ProjectLoader::new(projects, Cache::locate().ok()))
-        .with_jit(Options { mode: Mode::Eager, observer: Some(Box::new(observer)) })
+        .with_jit(Options { mode: Mode::Eager, observer: Some(Box::new(observer)), stress: None })
         .ending_with(move || {
             if process::id() == process {
                 report(&units.borrow());

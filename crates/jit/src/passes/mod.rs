@@ -1,9 +1,12 @@
 //! The passes that run on the worker's thread, in order.
 
+mod fail_guards;
 mod number_values;
 mod remove_dead_code;
 mod remove_idle_branches;
 mod simplify_phis;
+
+pub use fail_guards::Stress;
 
 use crate::ir::Graph;
 
@@ -17,10 +20,13 @@ const PASSES: [(&str, Pass); 5] = [
     ("remove_dead_code", remove_dead_code::run),
 ];
 
-pub fn optimize(graph: &mut Graph) {
+pub fn optimize(graph: &mut Graph, stress: Option<Stress>) {
     debug_assert_eq!(graph.verify(), Ok(()), "after building\n{graph}");
     for (name, pass) in PASSES {
         pass(graph);
         debug_assert_eq!(graph.verify(), Ok(()), "after {name}\n{graph}");
+    }
+    if let Some(stress) = stress {
+        fail_guards::run(graph, stress);
     }
 }

@@ -1,191 +1,201 @@
 //! Seeded Ruby programs that change types, overflow, escape and redefine things in the middle of hot code.
 
-const METHODS: usize = 4;
-const LOCALS: [&str; 4] = ["a", "b", "c", "d"];
-const INTEGERS: [&str; 9] = ["0", "1", "2", "3", "-1", "7", "-13", "64", "255"];
-const RARITIES: [&str; 8] =
-    ["0.5", "-2.25", "1e300", "1e-300", "4611686018427387903", "-4611686018427387904", "2**64", "-0.0"];
+use std::{collections::BTreeMap, ops::Range, sync::LazyLock};
 
-/// `E` is an expression, `C` a condition, `S` a statement, `V` a local, `B` the body of a block that takes `e`.
-const EXPRESSIONS: [&str; 61] = [
-    "pass(E, by: E)",
-    "option(E, add: E)",
-    "option(E)",
-    "{ k: E, j: E }.fetch(:j)",
-    "(+\"ab\" << \"#{E}c\").size",
-    "ask { |e| B }",
-    "ask(&DOUBLE)",
-    "DOUBLE.call(E)",
-    "($total += E)",
-    "(E + E)",
-    "(E + E)",
-    "(E - E)",
-    "(E - E)",
-    "cap(E * E)",
-    "(E / E)",
-    "(E % 7)",
-    "(E % E)",
-    "(E.to_i & E.to_i)",
-    "(E.to_i ^ 5)",
-    "cap(E.to_i << (turn % 70))",
-    "(E.to_i >> (turn % 5))",
-    "(-E)",
-    "E.abs",
-    "E.to_f",
-    "E.floor",
-    "Math.sqrt(E.abs)",
-    "(C ? E : E)",
-    "(C && E || E)",
-    "[E, E].max",
-    "[E, E, E][turn % 3]",
-    "[E, E].last",
-    "($list[E.to_i % 7 - 2] || 0)",
-    "$list.size",
-    "$box.left",
-    "$box.mix(E)",
-    "Box.new(E).mix(E)",
-    "Crate.new(E, E).right",
-    "(C ? Box : Crate).new(E).mix(E)",
-    "Point.new(E, E).y",
-    "scale(E, add: E)",
-    "first_of",
-    "first_of(E, E)",
-    "first_of(*[E, E])",
-    "first_of(*$list)",
-    "twice { |e| B }",
-    "relay { |e| B }",
-    "guarded { |e| B }",
-    "pairs { |e, f| B }",
-    "keep(turn == LATE) { |e| B }",
-    "poke(turn == LATE) { |e| B }",
-    "OPAQUE[turn % 6].call { |e| B }",
-    "[1, 2.5, 3].sum { |e| B }",
-    "->(e) { B }.call(E)",
-    "rate",
-    "STEP",
-    "@state",
-    "(turn == LATE ? disturb(LATE) : E)",
-    "(E rescue E)",
-    "(case E when 0 then E when Float then E else E end)",
-    "send(:cap, E)",
-    "($kept ? $kept.arity : E)",
+const TOPICS: [&str; 12] = [
+    "numbers",
+    "calls",
+    "blocks",
+    "exits",
+    "closures",
+    "redefinition",
+    "objects",
+    "arrays",
+    "strings",
+    "hashes",
+    "fibers",
+    "numbers",
 ];
-const CONDITIONS: [&str; 15] = [
-    "E < E",
-    "E >= E",
-    "E == E",
-    "E != E",
-    "turn % 3 == 0",
-    "turn > LATE",
-    "turn == LATE",
-    "E.zero?",
-    "!(C)",
-    "(C && C)",
-    "Integer === E",
-    "E.is_a?(Float)",
-    "(u = turn.odd? ? turn : nil; Integer === u || NilClass === u && !u)",
-    "Numeric === [E, nil][turn % 2]",
-    "Box === [E, $box, Crate.new(1), :a][turn % 4]",
-];
-const STATEMENTS: [&str; 25] = [
-    "V = E",
-    "V = E",
-    "V = E",
-    "V += E",
-    "V -= E",
-    "note(E)",
-    "note(V)",
-    "V, V = E, E",
-    "V, V = [V, V]",
-    "@state = E",
-    "$box.right = E",
-    "$list[turn % 4] = E",
-    "$list << E if $list.size < 9",
-    "if C then S else S end",
-    "S; S",
-    "3.times { |e| B }",
-    "(0...3).each { |e| B }",
-    "$list.each_with_index { |e, f| B }",
-    "begin; S; rescue ZeroDivisionError, FloatDomainError; S; end",
-    "begin; S; ensure; note(V); end",
-    "return E if C",
-    "raise IOError if turn == LATE",
-    "I = 0; while (I += 1) < 4; S; break if C; end",
-    "o = Box.new(E); S; o.left = E; $box = o if C; note(o.left)",
-    "r = [E, E]; r << E if C; S; V = r.last",
-];
-const BLOCK_BODIES: [&str; 6] =
-    ["e + E", "S; e", "V = cap(V + e)", "next E if C; S; V", "break E if C; S; e", "return E if C; e"];
+/// The heads of loops whose body is written in place, so that it is entered while it runs.
+const LOOPS: [&str; 3] =
+    ["turn = from - 1\nwhile (turn += 1) < to", "from.upto(to - 1) do |turn|", "(from...to).each do |turn|"];
 
+/// The templates for each word and topic.
+static GRAMMAR: LazyLock<BTreeMap<(&str, &str), Vec<&str>>> = LazyLock::new(|| {
+    let (mut grammar, mut heading) = (BTreeMap::<_, Vec<_>>::new(), ("", ""));
+    for line in include_str!("grammar.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let inside = line.strip_prefix('[').and_then(|line| line.strip_suffix(']')?.split_once(' '));
+        if let Some(found) = inside.filter(|(word, topic)| word.chars().chain(topic.chars()).all(char::is_alphabetic)) {
+            heading = found;
+        } else {
+            let weighted = line.split_once("* ").and_then(|(weight, rest)| Some((weight.parse().ok()?, rest)));
+            let (weight, template) = weighted.unwrap_or((1, line));
+            grammar.entry(heading).or_default().extend([template].repeat(weight));
+        }
+    }
+    grammar
+});
+
+fn is_separator(letter: char) -> bool {
+    !letter.is_ascii_alphanumeric() && letter != '_'
+}
+
+#[derive(Default)]
 struct Generator {
     state: u64,
-    /// The method being written, which may call the earlier ones.
-    method: usize,
-    counters: usize,
+    topics: Vec<&'static str>,
+    /// The turns on which rare things happen. They are few, so that some happen together.
+    late_turns: Vec<usize>,
+    /// How many methods have been written. Only those may be called, so nothing recurses.
+    methods: usize,
+    locals: usize,
+    /// How many more templates that are not leaves this statement may use.
+    fuel: usize,
+    /// The ways out of the code being written.
+    jumps: Vec<&'static str>,
 }
 
 impl Generator {
+    /// SplitMix64.
     fn below(&mut self, limit: usize) -> usize {
-        self.state = self.state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.state >> 33) as usize % limit
+        self.state = self.state.wrapping_add(0x9e3779b97f4a7c15);
+        let mix = |bits: u64, (shift, factor): (u32, u64)| (bits ^ bits >> shift).wrapping_mul(factor);
+        [(30, 0xbf58476d1ce4e5b9), (27, 0x94d049bb133111eb), (31, 1)].into_iter().fold(self.state, mix) as usize % limit
     }
 
-    fn pick(&mut self, choices: &[&'static str]) -> &'static str {
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len())]
     }
 
-    fn leaf(&mut self) -> String {
-        match self.below(16) {
-            0 => format!("({})", self.pick(&RARITIES)),
-            1..=4 => format!("({})", self.pick(&INTEGERS)),
-            5 | 6 => "turn".into(),
-            _ => self.pick(&LOCALS).into(),
-        }
+    fn template(&mut self, word: &str, depth: usize) -> Option<&'static str> {
+        let among = |topics: &[&str]| -> Vec<&'static str> {
+            let sections = GRAMMAR.iter().filter(|((symbol, topic), _)| *symbol == word && topics.contains(topic));
+            sections.flat_map(|(_, templates)| templates).copied().collect()
+        };
+        let (leaves, plain, special) = (among(&["leaf"]), among(&["all"]), among(&self.topics));
+        let stops = self.fuel == 0 || self.below(5) < depth;
+        let choices = match (plain.is_empty(), special.is_empty()) {
+            (true, true) => leaves,
+            _ if stops && !leaves.is_empty() => leaves,
+            (no_plain, no_special) => {
+                self.fuel = self.fuel.saturating_sub(1);
+                if no_special || !no_plain && self.below(4) == 0 { plain } else { special }
+            }
+        };
+        (!choices.is_empty()).then(|| self.pick(&choices))
+    }
+
+    /// Changes the ways out, for a word that stands for a body.
+    fn enter(&mut self, word: &str) {
+        let (lost, gained): (&[&str], &[&str]) = match word {
+            "B" | "L" => (&["next", "break"], &["next N", "break N"]),
+            "P" => (&["next", "break"], &["next N"]),
+            "M" => (&["next", "break"], &["throw :out, N", "toss(N)", "throw :out, N", "next N"]),
+            "Q" => (&["next", "break", "return", "throw", "toss"], &["next N"]),
+            _ => return,
+        };
+        self.jumps.retain(|jump| !lost.iter().any(|lost| jump.starts_with(lost)));
+        self.jumps.extend(gained);
     }
 
     fn expand(&mut self, template: &str, depth: usize) -> String {
-        let (mut text, deeper) = (String::new(), depth.saturating_sub(1));
-        self.counters += 1;
-        let (counter, late) = (format!("i{}", self.counters), 8 + self.below(14));
-        for word in template.split_inclusive(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_') {
-            let name = word.trim_end_matches(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
-            let choice = match name {
-                "E" if depth == 0 || self.below(3) == 0 => self.leaf(),
-                "E" if self.method > 0 && self.below(8) == 0 => format!("m{}(E, E, turn)", self.below(self.method)),
-                "E" => self.pick(&EXPRESSIONS).into(),
-                "C" => format!("({})", self.pick(if depth == 0 { &CONDITIONS[..7] } else { &CONDITIONS })),
-                "S" => self.pick(if depth == 0 { &STATEMENTS[..10] } else { &STATEMENTS }).into(),
-                "B" => self.pick(&BLOCK_BODIES).into(),
-                "V" => self.pick(&LOCALS).into(),
-                "I" => counter.clone(),
+        self.locals += 1;
+        let (local, late, mut text) = (self.locals, self.pick(&self.late_turns.clone()), String::new());
+        for piece in template.split_inclusive(is_separator) {
+            let (word, outer_jumps) = (piece.trim_end_matches(is_separator), self.jumps.clone());
+            text += &match word {
+                "Y" | "Z" => format!("{}{local}", word.to_lowercase()),
                 "LATE" => late.to_string(),
-                _ => name.into(),
+                "CALL" if self.methods == 0 => "middle".into(),
+                "CALL" => format!("m{}", self.below(self.methods)),
+                "J" => {
+                    let jump = self.pick(&outer_jumps);
+                    self.expand(jump, depth + 1)
+                }
+                _ if let Some(template) = self.template(word, depth) => {
+                    self.enter(word);
+                    let inner = self.expand(template, depth + usize::from(!matches!(word, "B" | "L" | "M" | "P")));
+                    match word {
+                        "C" | "D" | "H" => format!("({inner})"),
+                        "S" => inner + "\n",
+                        _ => inner,
+                    }
+                }
+                _ => word.into(),
             };
-            text += &if matches!(name, "E" | "C" | "S" | "B") { self.expand(&choice, deeper) } else { choice };
-            text += &word[name.len()..];
+            self.jumps = outer_jumps;
+            text += &piece[word.len()..];
         }
         text
     }
+
+    /// The `start` or the `end` of each local that some code uses.
+    fn around(&mut self, code: &str, part: &str, but_for: &[&str]) -> Vec<String> {
+        let is_used = |local: &str| !but_for.contains(&local) && code.split(is_separator).any(|word| word == local);
+        let sections = GRAMMAR.iter().filter(|((local, topic), _)| *topic == part && is_used(local));
+        let templates: Vec<_> = sections.map(|(_, templates)| self.pick(templates)).collect();
+        templates.into_iter().map(|template| self.expand(template, 0)).collect()
+    }
+
+    /// Some statements, with what must come before them and their result.
+    fn body(&mut self, statements: usize, jumps: &[&'static str], parameters: &[&str]) -> (String, String) {
+        self.jumps = [jumps, &["raise(Oops)"]].concat();
+        let mut part = |template, fuel| {
+            self.fuel = fuel;
+            self.expand(template, 0)
+        };
+        let (code, result): (String, _) = ((0..statements).map(|_| part("S", 3)).collect(), part("N", 2));
+        let whole = format!("{code}{result}");
+        let (start, end) = (self.around(&whole, "start", parameters), self.around(&whole, "end", &[]));
+        (start.join("\n") + "\n", format!("{code}result = {result}\nseen = [result, {}]\n", end.join(", ")))
+    }
+
+    /// The methods that the turns run.
+    fn methods(&mut self, helpers: usize, statements: usize) -> String {
+        let mut text = String::new();
+        for number in 0..helpers {
+            let (start, code) = self.body(statements - 1, &["return N"], &["a", "b"]);
+            text += &format!("def m{number}(a, b, turn)\n{start}{code}note(seen)\nresult\nend\n");
+            self.methods += 1;
+        }
+        let call =
+            if helpers > 0 { self.expand(&format!("note(m{}(G, G, turn))\n", helpers - 1), 0) } else { "".into() };
+        if self.below(5) > 0 {
+            let (start, code) = self.body(statements, &["return N"], &[]);
+            return text + &format!("def step(turn)\n{start}{call}{code}seen\nend");
+        }
+        let (head, (start, code)) = (self.pick(&LOOPS), self.body(statements, &["next"], &[]));
+        let (once, each_turn) = if self.below(2) == 0 { (&*start, "") } else { ("", &*start) };
+        let turn =
+            format!("begin\n{each_turn}{call}{code}note(seen)\nrescue StandardError => error\nfailed(error)\nend");
+        text + &format!("def stretch(from, to)\nturn = from\n{once}{head}\n{turn}\nend\nend")
+    }
 }
 
-/// A program whose value is a log of all that it computed.
-pub fn program(seed: u64) -> String {
-    let mut generator = Generator { state: seed, method: 0, counters: 0 };
-    let mut text = include_str!("prelude.rb").to_string();
-    for method in 0..METHODS {
-        generator.method = method;
-        let body = generator.expand("c = 1\n  d = 0.25\n  S\n  S\n  S\n  cap(E)", 4);
-        text += &format!("def m{method}(a, b, turn)\n  {body}\nend\n");
+/// One program. The last of a batch may change the core library.
+fn program(seed: u64, is_last: bool) -> String {
+    let mut generator = Generator { state: seed.wrapping_mul(0xd1342543de82ef95), ..Generator::default() };
+    let is_large = generator.below(100) == 0;
+    generator.topics =
+        (0..if is_large { 6 } else { 1 + generator.below(3) }).map(|_| generator.pick(&TOPICS)).collect();
+    generator.topics.extend(is_last.then_some("core"));
+    // Some come before code is hot, and some while the background JIT is compiling it.
+    let windows = [(3, 40), (251, 5), (258, 55), (258, 55), (258, 55), (258, 55)];
+    for _ in 0..2 {
+        let (first, count) = generator.pick(&windows);
+        let turn = first + generator.below(count);
+        generator.late_turns.push(turn);
     }
-    generator.method = METHODS;
-    let (early, late) = (generator.pick(&["3", "1.5"]), generator.pick(&RARITIES));
-    let turns = generator.pick(&["24.times do |turn|", "turn = -1\nwhile (turn += 1) < 24"]);
-    text += &format!(
-        "@state = $total = 0\n$box = Box.new(1)\n$list = [1, 2, 3, 4]\n{turns}\n  begin\n    \
-         note m{}(turn < 16 ? {early} : {late}, turn, turn)\n    note m{}(turn, 2, turn)\n  \
-         rescue StandardError => error\n    note [error.class, error.backtrace_locations.map(&:lineno).uniq]\n  end\nend\nLOG\n",
-        METHODS - 1,
-        METHODS - 2,
-    );
-    text
+    let (helpers, statements) = if is_large { (2, 3) } else { (generator.below(8) / 7, 1 + generator.below(4) / 3) };
+    include_str!("skeleton.rb")
+        .replace("NAME", &format!("P{seed}"))
+        .replace("SEED", &seed.to_string())
+        .replace("TURNS", if is_large { "800" } else { "320" })
+        .replace("METHODS", &generator.methods(helpers, statements))
+}
+
+/// A file that runs some programs, and prints a line for each.
+pub fn batch(seeds: Range<u64>) -> String {
+    let programs = seeds.clone().map(|seed| program(seed, seed + 1 == seeds.end));
+    [include_str!("prelude.rb").to_string()].into_iter().chain(programs).collect()
 }

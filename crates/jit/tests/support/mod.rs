@@ -5,12 +5,12 @@ use vernacular_jit::Options;
 use vernacular_vm::{Unwind, Vm};
 
 /// The `inspect` of the program's value, or of what it raised.
-pub fn evaluate(source: &str, jit: Option<Options>, stress: bool) -> String {
-    evaluate_counting(source, jit, stress).0
+pub fn evaluate(source: &str, jit: Option<Options>) -> String {
+    evaluate_counting(source, jit).0
 }
 
 /// The same, with the JIT's counters.
-pub fn evaluate_counting(source: &str, jit: Option<Options>, stress: bool) -> (String, Vec<(String, u64)>) {
+pub fn evaluate_counting(source: &str, jit: Option<Options>) -> (String, Vec<(String, u64)>) {
     let program = vernacular_compiler::compile(source.as_bytes(), &Default::default());
     let image = Image::open(program.unwrap_or_else(|error| panic!("{error}\n{source}")).encode()).unwrap();
     let vm = Vm::new();
@@ -19,7 +19,6 @@ pub fn evaluate_counting(source: &str, jit: Option<Options>, stress: bool) -> (S
     }
     let run = || {
         vernacular_runtime::boot(&vm).unwrap();
-        vm.heap.set_stress(stress);
         let result = vm.run_file(vm.new_source(image, vm.string("test.rb"), None, false));
         let shown = result.unwrap_or_else(|raised| match vm.take_unwind(raised) {
             Unwind::Exception(exception) => exception,

@@ -1,6 +1,9 @@
 //! When to collect, and the steps of a collection.
 
-use std::time::{Duration, Instant};
+use std::{
+    num::NonZeroU64,
+    time::{Duration, Instant},
+};
 
 use super::{
     CELL_SIZES, Cell, Flags, Heap, Kind, Run, SizeClass, Tracer, gc,
@@ -13,7 +16,7 @@ const SMALLEST_NURSERY: usize = 4 << 20;
 const LARGEST_NURSERY: usize = 32 << 20;
 const FIRST_FULL_COLLECTION: usize = 8 << 20;
 /// Under stress, one collection in this many is a full one.
-const STRESS_PERIOD: u64 = 64;
+const FULL_UNDER_STRESS: u64 = 64;
 
 /// What the collector has done.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,6 +36,9 @@ pub struct Statistics {
 #[derive(Default)]
 pub(super) struct Policy {
     pub stress: bool,
+    /// Under stress, how many allocations pass between those that ask for a collection, and how many still will.
+    stress_skips: u64,
+    skips_left: u64,
     /// For each size class, the bytes of all the runs that it has had, less what was left of them at collections.
     pub run_bytes: [u64; CELL_SIZES.len()],
     disabled: bool,
@@ -48,13 +54,20 @@ impl Policy {
     pub fn is_due_after(&mut self, bytes: usize) -> bool {
         self.young_bytes += bytes;
         let nursery = self.live_bytes.clamp(SMALLEST_NURSERY, LARGEST_NURSERY);
-        !self.disabled && (self.stress || self.young_bytes >= nursery)
+        !self.disabled && (self.stress && self.ends_stress_period() || self.young_bytes >= nursery)
+    }
+
+    #[cold]
+    fn ends_stress_period(&mut self) -> bool {
+        let left = self.skips_left.checked_sub(1);
+        self.skips_left = left.unwrap_or(self.stress_skips);
+        left.is_none()
     }
 
     fn wants_full(&self) -> bool {
         let Statistics { minor_collections, full_collections, old_bytes, .. } = self.statistics;
         old_bytes > (2 * self.live_bytes).max(FIRST_FULL_COLLECTION)
-            || self.stress && (minor_collections + full_collections) % STRESS_PERIOD == STRESS_PERIOD - 1
+            || self.stress && (minor_collections + full_collections) % FULL_UNDER_STRESS == FULL_UNDER_STRESS - 1
     }
 }
 
@@ -101,6 +114,11 @@ impl Heap {
     pub fn set_stress(self, stress: bool) -> bool {
         self.account(if stress { LARGEST_NURSERY } else { 0 });
         std::mem::replace(&mut self.space().policy.stress, stress)
+    }
+
+    /// Has only one allocation in this many lead to a collection under stress.
+    pub fn set_stress_period(self, period: NonZeroU64) {
+        self.space().policy.stress_skips = period.get() - 1;
     }
 
     /// Stops or restarts automatic collection, and says whether it was stopped.

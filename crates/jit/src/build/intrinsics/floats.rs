@@ -69,6 +69,8 @@ impl Builder<'_> {
             let (raised, limit) = (self.int_with(IntOp::Add, integer, 2 * EXACT), self.word(4 * EXACT as usize));
             self.require_below(raised, limit, otherwise);
         }
+        // A negative base to a fractional power is a Complex, and the integer 0 to the power of NaN is 0.0.
+        let above_zero = if left.ty() == Type::FIXNUM { Comparison::Less } else { Comparison::LessOrEqual };
         let (left, right, zero) = (self.unboxed(left), self.unboxed(right), self.graph.float(0.0));
         let result = self.comparison(name, Op::FloatCompare, left, right).unwrap_or_else(|| match name {
             "+" => self.float_op(FloatOp::Add, &[left, right]),
@@ -76,9 +78,8 @@ impl Builder<'_> {
             "*" => self.float_op(FloatOp::Mul, &[left, right]),
             "/" => self.float_op(FloatOp::Div, &[left, right]),
             _ => {
-                // A negative base to a fractional power is a Complex.
                 if !self.graph.constant(right).is_some_and(|bits| f64::from_bits(bits).fract() == 0.0) {
-                    self.require_floats(Comparison::LessOrEqual, zero, left, otherwise);
+                    self.require_floats(above_zero, zero, left, otherwise);
                 }
                 self.emit(Op::Math("pow", power as *const () as usize), &[left, right], Rep::Float, Type::NONE)
             }
