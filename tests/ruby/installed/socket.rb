@@ -28,3 +28,4 @@ Socket.new(:NOWHERE, :STREAM) # raises: SocketError: unknown socket domain: NOWH
 p Socket::Option.int(:INET, :TCP, :KEEPINTVL, 5).optname == Socket::TCP_KEEPINTVL, Socket::IFF_UP
 # prints: true
 # prints: 1
+p Socket.ip_address_list.any?(&:ipv4_loopback?) # prints: true

@@ -16,3 +16,4 @@ p [file.read, file.size, Pathname("outer").glob("**/*.txt") == [file]] # prints:
 file.ascend(&:delete)
 p Pathname("outer").exist? # prints: false
 p Pathname("a\xff/b") <=> Pathname("a") # prints: 1
+Pathname(:a) # raises: TypeError: Pathname.new requires a String, #to_path or #to_str

@@ -7,3 +7,4 @@ p Array.new(200) { SecureRandom.random_number(1..3) }.uniq.sort # prints: [1, 2,
 p [Random.new(1).alphanumeric(13), Random.new(1).uuid, Random.new(1).urlsafe_base64(4)]
 # prints: ["Ji6hwqd4D1lxD", "25f4c16a-eb80-47ff-8c2f-67b84814bcee", "JfTBag"]
 SecureRandom.hex(-1) # raises: ArgumentError: negative string size (or size too big)
+p [SecureRandom.alphanumeric(2).encoding.name, SecureRandom.alphanumeric(2, chars: %w[é é])] # prints: ["US-ASCII", "éé"]

@@ -38,3 +38,4 @@ whole = URI::RFC3986_Parser::RFC3986_URI
 p whole.match("http://me@[::1]:80/a?b#c").values_at(:scheme, :userinfo, :host, :port, :query, :fragment)
 # prints: ["http", "me", "[::1]", "80", "b", "c"]
 p ["urn:a:b", "/relative", "http://a b"].map { whole.match?(it) } # prints: [true, false, false]
+p URI("http://a").instance_variables.first(3) # prints: [:@scheme, :@user, :@password]

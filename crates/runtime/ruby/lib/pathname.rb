@@ -22,7 +22,7 @@ class Pathname
 
   def initialize(path)
     path = path.to_path if !path.is_a?(String) && path.respond_to?(:to_path)
-    text = String.try_convert(path) or raise TypeError, "no implicit conversion of #{path.class} into String"
+    text = String.try_convert(path) or raise TypeError, "Pathname.new requires a String, #to_path or #to_str"
     raise ArgumentError, "pathname contains null byte" if text.b.include?("\0")
 
     @path = text.dup

@@ -102,3 +102,24 @@ fn socket_describe(vm: &Vm, ToStr(address): ToStr, Int(flags): Int) -> Result<Ar
     check_resolved(vm, "getnameinfo", code)?;
     Ok(vm.array_from([until_nul(vm, &host), until_nul(vm, &service)]))
 }
+
+/// The IPv4 and IPv6 addresses of the interfaces that are up.
+#[primitive]
+fn socket_own_addresses(vm: &Vm, _: Value) -> Result<Array> {
+    let (mut list, addresses) = (ptr::null_mut(), vm.array(&[]));
+    // SAFETY: the list is read only until it is freed, and each address has the size of its family's structure.
+    unsafe {
+        checked(libc::getifaddrs(&mut list)).or_raise_for(vm, "getifaddrs")?;
+        for entry in std::iter::successors(list.as_ref(), |entry| entry.ifa_next.as_ref()) {
+            let length = match entry.ifa_addr.as_ref().map(|address| address.sa_family.into()) {
+                _ if entry.ifa_flags & libc::IFF_UP as u32 == 0 => continue,
+                Some(libc::AF_INET) => size_of::<libc::sockaddr_in>(),
+                Some(libc::AF_INET6) => size_of::<libc::sockaddr_in6>(),
+                _ => continue,
+            };
+            addresses.push(binary(vm, std::slice::from_raw_parts(entry.ifa_addr.cast(), length)));
+        }
+        libc::freeifaddrs(list);
+    }
+    Ok(addresses)
+}

@@ -43,7 +43,7 @@ class Random
 
       places = 1
       places += 1 while base > 1 && base**(places + 1) <= 1 << 32
-      text = +""
+      text = String.new(encoding: Encoding::US_ASCII)
       while length > 0
         draw = base > 1 ? random_number(base**places) : 0
         [places, length].min.times do

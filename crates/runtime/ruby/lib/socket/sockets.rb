@@ -132,7 +132,10 @@ class Socket
     alias socketpair pair
     alias pack_sockaddr_in sockaddr_in
     alias pack_sockaddr_un sockaddr_un
-    Support.unsupported(self, :getifaddrs, :ip_address_list, :gethostbyname, :gethostbyaddr, :getservbyport)
+
+    def ip_address_list = Primitive.socket_own_addresses(self).map { Addrinfo.new(it) }
+
+    Support.unsupported(self, :getifaddrs, :gethostbyname, :gethostbyaddr, :getservbyport)
   end
 
   def initialize(family, type, protocol = nil) = open_socket(family, type, protocol)

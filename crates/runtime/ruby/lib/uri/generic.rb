@@ -37,7 +37,8 @@ module URI
     attr_reader :scheme, :user, :password, :host, :port, :path, :query, :opaque, :fragment
 
     def initialize(scheme, userinfo, host, port, registry, path, opaque, query, fragment, parser = nil, check = false)
-      @scheme = @user = @password = @host = @port = @path = @query = @opaque = @fragment = nil
+      # YAML shows them in this order.
+      @scheme, @user, @password, @host, @port, @path, @query, @opaque, @fragment = nil
       @parser = parser == DEFAULT_PARSER ? nil : parser
       if check
         { scheme:, hostname: host, port:, userinfo:, path:, query:, opaque: }.each { public_send(:"#{_1}=", _2) }
