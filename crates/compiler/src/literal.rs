@@ -5,7 +5,7 @@ use ruby_prism::{
     RangeNode, RationalNode, SourceFileNode, StringNode, SymbolNode, XStringNode,
 };
 use ruby_prism_sys::pm_regular_expression_flags as RegexpFlag;
-use vernacular_bytecode::{CallKind, Literal, NameId, Op, Reg, Text, TextEncoding};
+use vernacular_bytecode::{CallKind, Literal, NameId, Op, Reg, Span, Text, TextEncoding};
 
 use crate::{collection::LONGEST_RUN, compiler::Compiler, expression::sole_statement, unit::Dest};
 
@@ -136,6 +136,12 @@ impl<'a> Compiler<'a> {
     }
 
     fn interpolate(&mut self, pieces: Vec<Piece<'a>>, dest: Dest) {
+        let parts = self.strings_of(pieces, dest);
+        self.produce(dest, |dst| Op::Interpolate { dst, parts });
+    }
+
+    /// Puts the pieces' strings in a span of registers.
+    fn strings_of(&mut self, pieces: Vec<Piece<'a>>, dest: Dest) -> Span {
         let first = self.first_of_span(dest);
         let mark = self.unit.code.mark();
         // Runs grow with the literal, so that the text so far is copied a bounded number of times.
@@ -160,8 +166,7 @@ impl<'a> Compiler<'a> {
                 }
             }
         }
-        let parts = self.unit.code.span_from(first);
-        self.produce(dest, |dst| Op::Interpolate { dst, parts });
+        self.unit.code.span_from(first)
     }
 
     fn fresh_interpolation(&mut self, parts: &NodeList<'a>) -> Reg {
@@ -195,7 +200,11 @@ impl<'a> Compiler<'a> {
 
     pub fn interpolated_regexp(&mut self, parts: &NodeList<'a>, flags: u16, dest: Dest) {
         let make = |this: &mut Self, dest| {
-            let source = this.fresh_interpolation(parts);
+            // The pieces stay apart, since each one's escapes are in its own encoding.
+            let source = this.fresh(|this, dest| {
+                let items = this.strings_of(pieces(parts), dest);
+                this.produce(dest, |dst| Op::NewArray { dst, items });
+            });
             this.make_regexp(source, flags, dest);
         };
         let is_once = flags & RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_ONCE as u16 != 0;

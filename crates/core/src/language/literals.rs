@@ -36,12 +36,43 @@ fn symbol_literal(vm: &Vm, text: Str) -> Result<Symbol> {
     vm.to_symbol(text.value())
 }
 
-/// `encoding` is the name of the one that a letter after the literal asks for. A frozen source is one with nothing
-/// interpolated, whose faults are syntax errors.
+/// Whether a regexp's source has an escape for a byte past ASCII, such as `\xE9` or `\351`.
+fn escapes_high_byte(mut source: &[u8]) -> bool {
+    while let Some(at) = memchr::memchr(b'\\', source) {
+        match source[at + 1..] {
+            [b'x', b'8' | b'9' | b'a'..=b'f' | b'A'..=b'F', low, ..] if low.is_ascii_hexdigit() => return true,
+            [b'2' | b'3', b'0'..=b'7', b'0'..=b'7', ..] => return true,
+            _ => source = source.get(at + 2..).unwrap_or_default(),
+        }
+    }
+    false
+}
+
+/// The encoding of an interpolated piece that is ASCII, but whose escapes stand for bytes in another than `usual`.
+fn escaped_encoding(vm: &Vm, pieces: &[Value], usual: Encoding) -> Result<Option<Encoding>> {
+    let pieces = || pieces.iter().filter_map(|piece| piece.as_string());
+    let is_foreign = |piece: &Str| ![usual, Encoding::US_ASCII].contains(&piece.encoding());
+    let Some(first) = pieces().filter(is_foreign).find(|piece| escapes_high_byte(piece.bytes())) else {
+        return Ok(None);
+    };
+    match pieces().find(|piece| !piece.is_ascii() && piece.encoding() != first.encoding()) {
+        Some(other) => {
+            let (one, other) = (other.encoding().name(), first.encoding().name());
+            Err(vm.error(vm.classes.regexp_error, format!("encoding mismatch in dynamic regexp : {one} and {other}")))
+        }
+        None => Ok(Some(first.encoding())),
+    }
+}
+
+/// `source` is a string, whose faults are syntax errors, or an array of the pieces that are interpolated. `encoding` is
+/// the name of the one that a letter after the literal asks for.
 #[primitive]
-fn regexp_literal(vm: &Vm, source: Str, ToInt(options): ToInt, encoding: Value) -> Result {
-    let text = source.copy(vm);
-    if let Some(encoding) = encoding.as_string().and_then(|name| Encoding::named(name.bytes())) {
+fn regexp_literal(vm: &Vm, source: Value, ToInt(options): ToInt, encoding: Value) -> Result {
+    let pieces = source.as_array();
+    let pieces = pieces.as_ref().map_or(std::slice::from_ref(&source), |pieces| pieces.as_slice());
+    let text: Str = vm.convert(vm.interpolate(pieces)?)?;
+    let asked = encoding.as_string().and_then(|name| Encoding::named(name.bytes()));
+    if let Some(encoding) = escaped_encoding(vm, pieces, text.encoding())?.or(asked) {
         text.set_encoding(encoding);
     }
     match vm.rescue(vm.classes.regexp_error, regexp::new(vm, text, options as u32))? {
@@ -49,7 +80,7 @@ fn regexp_literal(vm: &Vm, source: Str, ToInt(options): ToInt, encoding: Value) 
             vm.freeze(regexp);
             Ok(regexp.value())
         }
-        Err(error) if source.value().is_frozen() => {
+        Err(error) if source.as_array().is_none() => {
             let place = vm.caller_location().map(|at| format!("{}:{}: ", at.path(), at.line)).unwrap_or_default();
             Err(vm.error(vm.classes.syntax_error, format!("{place}{}", vm.to_s(error)?)))
         }
