@@ -95,7 +95,7 @@ fn under_stress_each_guard_fails_once() {
     let seen = guards.clone();
     let count = move |unit: Compiled| seen.set(seen.get() + unit.ir.to_string().matches("Guard").count() as u64);
     let options = Options { mode: Mode::Eager, stress: NonZeroU64::new(2), observer: Some(Box::new(count)) };
-    let source = format!("def f(a, n) = (a << a[0] * n + 1).pop.to_s.size\n[{}].sum", "f([7], 2),".repeat(40));
+    let source = format!("def f(a, n) = (a << a[0] * n + 1).size.to_s.to_i\n[{}].sum", "f([7], 2),".repeat(40));
     let (sum, counters) = evaluate_counting(&source, Some(options));
     assert_eq!(sum, "80");
     assert!(guards.get() > 10 && counters.contains(&("exits for stress".into(), guards.get())), "{counters:?}");

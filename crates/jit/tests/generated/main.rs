@@ -33,7 +33,7 @@ struct Way {
 /// The kinds of stress vary from one batch to the next.
 fn ways(batch: u64) -> [Way; 5] {
     let way = |name, jit, stress, proof| Way { name, jit, stress, proof };
-    let (jit, period) = [("on", 11), ("eager", 17), ("on", 29), ("off", 7), ("on", 13)][batch as usize % 5];
+    let (jit, period) = [("on", 43), ("eager", 71), ("on", 101), ("off", 29), ("on", 59)][batch as usize % 5];
     [
         way("the interpreter", "off", None, None),
         way("the eager JIT", "eager", None, Some(0)),

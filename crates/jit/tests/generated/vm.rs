@@ -6,6 +6,9 @@ use vernacular_jit::{Mode, Options};
 use vernacular_runtime::{CommandLine, Embedder, Loader, PlainLoader, stress_setting};
 use vernacular_vm::{Result, Str, Value, Vm, method};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 struct Tester(Option<Mode>);
 
 impl Embedder for Tester {
