@@ -31,7 +31,10 @@ pub(crate) fn parse<T>(bytes: &[u8], reading: Reading, look: impl FnOnce(&ParseR
         None => Ok(look(&result)),
         Some(error) => {
             let message = format!("syntax error: {}", String::from_utf8_lossy(error.message()));
-            Err(Problem::new(range(&error.location()), message))
+            let help = message.contains("invalid multibyte").then(|| {
+                "save the file as UTF-8, or name its encoding on its first line: `# encoding: ISO-8859-1`".into()
+            });
+            Err(Problem { range: range(&error.location()), message, help })
         }
     }
 }

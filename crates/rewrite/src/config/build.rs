@@ -51,10 +51,10 @@ impl Builder {
         if !own.is_empty() {
             own.into_iter().for_each(|rule| self.add_rule(rule, file, None));
         } else if let Some(path) = config.rule_file(name) {
-            let text = std::fs::read_to_string(&path).map_err(|error| {
+            let bytes = std::fs::read(&path).map_err(|error| {
                 fault(format!("cannot read {}: {error}", path.display()), "paths start at this file's folder".into())
             })?;
-            let file = Arc::new(ConfigFile { path, text });
+            let file = Arc::new(ConfigFile::decode(&bytes, &path)?);
             file.parse::<RuleFile>()?.rules.iter().for_each(|rule| self.add_rule(rule, &file, None));
         } else if let Some(bundled) = Bundled::find(name) {
             if let Some(clash) = bundled.stages().iter().find(|stage| self.has(stage.modifier.name())) {

@@ -1,6 +1,7 @@
 //! `vernacular.toml` and rule files: their keys, with the place of each value so that errors can point at it.
 
 pub(crate) mod build;
+mod file;
 mod filter;
 mod shorthand;
 
@@ -9,15 +10,13 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use toml::Spanned;
 
+pub(crate) use file::ConfigFile;
 pub use filter::FileFilter;
 pub use shorthand::{OneOrMany, TextOr};
 
-use crate::error::suggest;
-use crate::lines::Lines;
-use crate::{Error, Errors, Problem};
+use crate::Errors;
 
 /// The settings of a Vernacular project.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -44,9 +43,9 @@ pub struct Config {
 }
 
 impl Config {
-    /// Reads a config's text. `path` names it in errors, and rule files are found from its folder.
-    pub fn parse(text: &str, path: &Path) -> Result<Self, Errors> {
-        let file = ConfigFile { path: path.into(), text: text.into() };
+    /// Reads a config's contents. `path` names it in errors, and rule files are found from its folder.
+    pub fn parse(contents: impl AsRef<[u8]>, path: &Path) -> Result<Self, Errors> {
+        let file = ConfigFile::decode(contents.as_ref(), path)?;
         Ok(Self { file: file.clone(), ..file.parse()? })
     }
 
@@ -188,34 +187,4 @@ pub struct Example {
     pub output: Option<String>,
     /// Part of the error's message, for code that must be refused.
     pub error: Option<String>,
-}
-
-/// The text that spans point into.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct ConfigFile {
-    pub path: PathBuf,
-    pub text: String,
-}
-
-impl ConfigFile {
-    pub fn locate(&self, problem: Problem) -> Error {
-        Error::locate(problem, &self.path, &Lines::new(&self.text))
-    }
-
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Errors> {
-        toml::from_str(&self.text).map_err(|error| self.locate(explain(&error)).into())
-    }
-}
-
-/// Rewords serde's "unknown field `a`, expected one of `b`, `c`" to suggest the nearest.
-fn explain(error: &toml::de::Error) -> Problem {
-    let (range, message) = (error.span().unwrap_or_default(), error.message());
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let noun = [("unknown field", "key"), ("unknown variant", "value")].into_iter().find(|n| message.starts_with(n.0));
-    match (noun, quoted.next()) {
-        (Some((_, noun)), Some(name)) => {
-            Problem::new(range, format!("unknown {noun} `{name}`")).help(suggest(name, quoted))
-        }
-        _ => Problem::new(range, message.replace("missing field", "missing key")),
-    }
 }
