@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::limits::{MAX_BYTES, MAX_ERRORS};
+use crate::Problem;
+use crate::limits::MAX_BYTES;
 use crate::lines::count_breaks;
-use crate::{Problem, Source};
 
 /// New text for a range of bytes.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,59 +38,6 @@ impl Edit {
     /// Removes a range.
     pub fn delete(range: Range<usize>) -> Self {
         Self::replace(range, "")
-    }
-}
-
-/// Edits that stand or fall together.
-#[derive(Debug)]
-pub(crate) struct Group {
-    /// What matched. A disable comment on its first or last line exempts it.
-    pub matched: Range<usize>,
-    pub edits: Vec<Edit>,
-}
-
-/// What a modifier asks for: changes and problems.
-#[derive(Debug, Default)]
-pub struct Edits<'a> {
-    pub(crate) groups: Vec<Group>,
-    pub(crate) problems: Vec<Problem>,
-    pub(crate) libraries: Vec<&'static str>,
-    /// The modifier has seen for itself that its result is valid Ruby.
-    pub(crate) verified: bool,
-    /// The names by which a comment can disable the modifier.
-    pub(crate) names: [&'a str; 2],
-}
-
-impl Edits<'_> {
-    /// Asks for a change of one edit.
-    pub fn push(&mut self, edit: Edit) {
-        self.push_group(edit.range.clone(), vec![edit]);
-    }
-
-    /// Asks for a change of several edits, which a reviewer accepts or declines together.
-    pub fn push_group(&mut self, matched: Range<usize>, edits: Vec<Edit>) {
-        self.groups.push(Group { matched, edits });
-    }
-
-    /// Makes the file `require` a library, if any change is made. That goes on its first line of code.
-    pub fn require(&mut self, library: &'static str) {
-        self.libraries.push(library);
-    }
-
-    /// Reports a problem, which fails the file.
-    pub fn fail(&mut self, problem: Problem) {
-        self.problems.push(problem);
-    }
-
-    /// Whether a disable comment exempts a match. The pipeline drops such changes anyway, but a modifier that asks
-    /// first can also spare them its errors.
-    pub fn is_exempt(&self, source: &Source, matched: &Range<usize>) -> bool {
-        source.disabled().covers(source, matched, &self.names)
-    }
-
-    /// Whether there are as many problems as will be shown.
-    pub(crate) fn is_hopeless(&self) -> bool {
-        self.problems.len() >= MAX_ERRORS
     }
 }
 

@@ -9,8 +9,6 @@ use std::sync::LazyLock;
 use encoding_rs::Encoding;
 use regex::bytes::Regex;
 
-use crate::prism::Reading;
-
 /// The character for the raw byte 0. The last 256 code points stand for bytes.
 const RAW: u32 = 0x10_FF00;
 
@@ -134,10 +132,5 @@ impl Charset {
             }
         }
         Ok(bytes.into())
-    }
-
-    /// How Prism must read the decoded text.
-    pub fn reading(self) -> Reading {
-        if matches!(self, Self::Utf8 | Self::Bytes { utf8: true }) { Reading::File } else { Reading::Decoded }
     }
 }

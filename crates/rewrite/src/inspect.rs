@@ -1,6 +1,5 @@
 //! A file's tokens and tree, as text.
 
-use crate::lines::Lines;
 use crate::{Problem, Source};
 
 /// A view of a file before any modifier has run. Sigils appear as the number 0, and annotations not at all.
@@ -13,8 +12,9 @@ pub enum Inspection {
 }
 
 pub(crate) fn inspect(source: &Source, inspection: Inspection) -> Result<String, Problem> {
-    let parsed = crate::tree::parse_with_tokens(source)?;
-    let lines = Lines::new(source.text());
+    let (survey, mask) = source.survey(&[])?;
+    let parsed = crate::tree::parse_with_tokens(&source.scan, &survey, &mask)?;
+    let lines = source.lines();
     Ok(match inspection {
         Inspection::Ast => parsed.ast.map_or("nil".into(), |root| crate::sexp::translate(&root.inspect(0))) + "\n",
         Inspection::Tokens => {

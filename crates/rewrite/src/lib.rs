@@ -21,12 +21,25 @@
 //! - Output is parsed by Prism, Ruby's own parser, before it is returned.
 //! - Errors point into the file as it was written.
 //! - Nothing here knows a VM. Rules reach one through [`RubyActions`].
+//!
+//! # Layers
+//!
+//! Each uses only those above it.
+//!
+//! | Modules | Job |
+//! |-|-|
+//! | `encoding`, `names`, `lines`, `error`, `limits`, `edit`, `config`, `action` | Text, places in it, and settings |
+//! | `types`, `scan` | What is code, in a file that is not Ruby yet |
+//! | `prism`, `mask`, `survey`, `tree`, `sexp` | Its tree |
+//! | `source`, `inspect`, `modifier`, `placement`, `checks` | What a modifier is given, and how it writes code |
+//! | `bundled`, `rules` | The modifiers |
+//! | `pipeline` | Choosing and running them |
 
 #![warn(missing_docs)]
 
 mod action;
 mod bundled;
-mod catalogue;
+mod checks;
 pub mod config;
 mod edit;
 mod encoding;
@@ -34,7 +47,9 @@ mod error;
 mod inspect;
 mod limits;
 mod lines;
+mod mask;
 mod modifier;
+mod names;
 mod pipeline;
 mod placement;
 mod prism;
@@ -42,21 +57,22 @@ mod rules;
 mod scan;
 mod sexp;
 mod source;
+mod survey;
 mod tree;
 mod types;
 
 pub use action::{Action, CaptureKey, RubyActions};
-pub use catalogue::Bundled;
 pub use config::{Config, Example, FileFilter};
-pub use edit::{Edit, Edits};
+pub use edit::Edit;
 pub use error::{Error, Errors, Problem};
 pub use inspect::Inspection;
 pub use lines::LineMap;
-pub use modifier::{Modifier, SigilBody, Syntax};
+pub use modifier::{Edits, Modifier};
 pub use pipeline::{
-    Change, Check, Description, ExampleResult, Input, OneOff, Pipeline, Review, Rewritten, RunOptions, Selection, Trace,
+    Bundled, Change, Check, Description, ExampleResult, Input, OneOff, Pipeline, Review, Rewritten, RunOptions,
+    Selection, Trace,
 };
 pub use placement::Expression;
-pub use scan::Sigil;
+pub use scan::{Sigil, SigilBody, Syntax};
 pub use source::Source;
 pub use tree::{Kind, Node, Tree};

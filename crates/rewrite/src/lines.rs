@@ -56,22 +56,11 @@ pub struct LineMap {
 
 impl LineMap {
     /// A map in which line `n` was written at `written[n - 1]`.
-    pub fn new(written: Vec<u32>) -> Self {
+    pub(crate) fn new(written: Vec<u32>) -> Self {
         if written.iter().copied().eq(1..=written.len() as u32) { Self::default() } else { Self { written } }
     }
 
-    /// Whether no line moved.
-    pub fn is_identity(&self) -> bool {
-        self.written.is_empty()
-    }
-
-    /// The line as written for a line of the output. Both count from 1.
-    pub fn original(&self, line: u32) -> u32 {
-        let found = line.checked_sub(1).and_then(|index| self.written.get(index as usize).or(self.written.last()));
-        found.copied().unwrap_or(line)
-    }
-
-    /// What [`LineMap::new`] takes; empty when no line moved.
+    /// The line as written, from 1, for each line of the output. It is empty when no line moved.
     pub fn as_slice(&self) -> &[u32] {
         &self.written
     }

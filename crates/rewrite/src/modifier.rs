@@ -1,8 +1,9 @@
-//! The trait that every modifier implements.
+//! The trait that every modifier implements, and what one may ask for.
 
 use std::ops::Range;
 
-use crate::{Edits, Source};
+use crate::limits::MAX_ERRORS;
+use crate::{Edit, Problem, Source, Syntax};
 
 /// One pass over a file. It reads a [`Source`] and asks for [`Edits`]; the pipeline applies them, leaves out those
 /// that a comment disables, checks the result and locates errors.
@@ -31,64 +32,55 @@ pub trait Modifier: Send + Sync {
     }
 }
 
-/// Syntax that the shared scan can recognise.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Syntax<'a> {
-    /// `~name(...)`.
-    Sigil(&'a str, SigilBody),
-    /// `def f(a : Integer)`.
-    ParameterTypes,
-    /// `def f(a) : Integer`.
-    ReturnTypes,
+/// Edits that stand or fall together.
+#[derive(Debug)]
+pub(crate) struct Group {
+    /// What matched. A disable comment on its first or last line exempts it.
+    pub matched: Range<usize>,
+    pub edits: Vec<Edit>,
 }
 
-/// What lies between a sigil's parentheses.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum SigilBody {
-    /// Any text whose parentheses balance.
-    Text,
-    /// Such text, in which `#{...}` is code.
-    Interpolated,
-    /// Ruby code.
-    Code,
+/// What a modifier asks for: changes and problems.
+#[derive(Debug, Default)]
+pub struct Edits<'a> {
+    pub(crate) groups: Vec<Group>,
+    pub(crate) problems: Vec<Problem>,
+    pub(crate) libraries: Vec<&'static str>,
+    /// The modifier has seen for itself that its result is valid Ruby.
+    pub(crate) verified: bool,
+    /// The names by which a comment can disable the modifier.
+    pub(crate) names: [&'a str; 2],
 }
 
-/// The added syntax that a scan looks for.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Dialect {
-    pub sigils: Vec<(String, SigilBody)>,
-    pub parameter_types: bool,
-    pub return_types: bool,
-    /// Any `~name(...)` is a sigil.
-    open: bool,
-}
-
-impl Dialect {
-    /// For the code in a rule, which is read before it is known what other modifiers there are.
-    pub fn open() -> Self {
-        let sigils = vec![("n".into(), SigilBody::Code), ("u".into(), SigilBody::Interpolated)];
-        Self { sigils, parameter_types: true, return_types: true, open: true }
+impl Edits<'_> {
+    /// Asks for a change of one edit.
+    pub fn push(&mut self, edit: Edit) {
+        self.push_group(edit.range.clone(), vec![edit]);
     }
 
-    pub fn add(&mut self, syntax: Syntax) {
-        match syntax {
-            Syntax::Sigil(name, body) if self.sigil(name.as_bytes()).is_none() => self.sigils.push((name.into(), body)),
-            Syntax::Sigil(..) => {}
-            Syntax::ParameterTypes => self.parameter_types = true,
-            Syntax::ReturnTypes => self.return_types = true,
-        }
+    /// Asks for a change of several edits, which a reviewer accepts or declines together.
+    pub fn push_group(&mut self, matched: Range<usize>, edits: Vec<Edit>) {
+        self.groups.push(Group { matched, edits });
     }
 
-    pub fn sigil(&self, name: &[u8]) -> Option<SigilBody> {
-        let known = self.sigils.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, body)| body);
-        known.or((self.open && !name.is_empty()).then_some(SigilBody::Text))
+    /// Makes the file `require` a library, if any change is made. That goes on its first line of code.
+    pub fn require(&mut self, library: &'static str) {
+        self.libraries.push(library);
     }
-}
 
-impl<'a> FromIterator<Syntax<'a>> for Dialect {
-    fn from_iter<I: IntoIterator<Item = Syntax<'a>>>(syntaxes: I) -> Self {
-        let mut dialect = Self::default();
-        syntaxes.into_iter().for_each(|syntax| dialect.add(syntax));
-        dialect
+    /// Reports a problem, which fails the file.
+    pub fn fail(&mut self, problem: Problem) {
+        self.problems.push(problem);
+    }
+
+    /// Whether a disable comment exempts a match. The pipeline drops such changes anyway, but a modifier that asks
+    /// first can also spare them its errors.
+    pub fn is_exempt(&self, source: &Source, matched: &Range<usize>) -> bool {
+        source.disabled().covers(source, matched, &self.names)
+    }
+
+    /// Whether there are as many problems as will be shown.
+    pub(crate) fn is_hopeless(&self) -> bool {
+        self.problems.len() >= MAX_ERRORS
     }
 }

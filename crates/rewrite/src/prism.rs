@@ -5,6 +5,7 @@ use std::ops::Range;
 use ruby_prism::{Location, Options, ParseResult, Version};
 
 use crate::Problem;
+use crate::encoding::Charset;
 
 /// How to read a text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,6 +16,13 @@ pub(crate) enum Reading {
     Decoded,
     /// Part of a file, where `yield` or `next` may stand alone.
     Snippet,
+}
+
+impl Reading {
+    /// How to read the text that was decoded from a file.
+    pub fn of(charset: Charset) -> Self {
+        if matches!(charset, Charset::Utf8 | Charset::Bytes { utf8: true }) { Self::File } else { Self::Decoded }
+    }
 }
 
 /// Parses a text, and looks at the result if there are no errors. Otherwise gives the first error.

@@ -122,11 +122,11 @@ fn a_reviewer_sees_places_as_written_and_may_decline() {
 #[test]
 fn lines_map_back_to_where_they_were_written() {
     let lines = |pipeline: &Pipeline, code| pipeline.rewrite(input(code)).unwrap().lines;
-    assert!(lines(&Pipeline::default(), "p ~n(1 +\n2)\np 3\n").is_identity());
+    assert!(lines(&Pipeline::default(), "p ~n(1 +\n2)\np 3\n").as_slice().is_empty());
     assert_eq!(lines(&rule("regex = 'two'\nreplace = \"1\\n2\""), "a\ntwo\nb\n").as_slice(), [1, 2, 2, 3]);
     let guard = rule("pattern = 'if $C then $B end'\nreplace = '$B if $C'");
     let moved = lines(&guard, "if a\n  p <<A\ntext\nA\nend\nb\n");
-    assert_eq!((moved.as_slice(), moved.original(4)), ([2, 3, 4, 6].as_slice(), 6));
+    assert_eq!(moved.as_slice(), [2, 3, 4, 6]);
 }
 
 #[test]

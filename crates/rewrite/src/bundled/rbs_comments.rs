@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use super::{contains, named};
-use crate::scan::{Parameter, ParameterKind, Signature, is_word};
-use crate::types::{self, Checker, MethodChecks, MethodType, Type};
+use crate::checks::{Checker, MethodChecks};
+use crate::names::is_word;
+use crate::scan::{Parameter, ParameterKind, Signature};
+use crate::types::{self, MethodType, Type};
 use crate::{Edits, Modifier, Problem, Source};
 
 pub(crate) struct RbsComments;

@@ -1,8 +1,9 @@
 //! `def f(a : Integer) : String` becomes a method that checks its argument and its result.
 
 use super::{contains, named};
+use crate::checks::{Checker, MethodChecks};
 use crate::scan::{Annotation, Parameter, ParameterKind};
-use crate::types::{Checker, MethodChecks, Type};
+use crate::types::Type;
 use crate::{Edits, Modifier, Problem, Source, Syntax};
 
 pub(crate) struct TypedParams;

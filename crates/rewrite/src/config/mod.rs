@@ -1,6 +1,5 @@
 //! `vernacular.toml` and rule files: their keys, with the place of each value so that errors can point at it.
 
-pub(crate) mod build;
 mod file;
 mod filter;
 mod shorthand;
@@ -39,7 +38,7 @@ pub struct Config {
     #[schemars(with = "Vec<Rule>", !default)]
     pub rules: Vec<Spanned<Rule>>,
     #[serde(skip)]
-    file: ConfigFile,
+    pub(crate) file: ConfigFile,
 }
 
 impl Config {
@@ -59,7 +58,7 @@ impl Config {
         self.uses.iter().flatten().filter_map(|name| self.rule_file(name.get_ref()))
     }
 
-    fn rule_file(&self, name: &str) -> Option<PathBuf> {
+    pub(crate) fn rule_file(&self, name: &str) -> Option<PathBuf> {
         name.ends_with(".toml").then(|| self.file.path.with_file_name("").join(name))
     }
 }

@@ -61,7 +61,7 @@ impl Stage {
         })
     }
 
-    pub(crate) fn describe(&self) -> Description {
+    fn describe(&self) -> Description {
         let name = self.modifier.name();
         let rule = self.rule().map_or_else(|| Rule::named(name), |(rule, _)| rule);
         Description {
@@ -72,6 +72,13 @@ impl Stage {
             running: self.running,
             examples: rule.examples.into_iter().map(toml::Spanned::into_inner).collect(),
         }
+    }
+}
+
+impl Bundled {
+    /// The modifiers that it consists of, with their examples.
+    pub fn modifiers(&self) -> Vec<Description> {
+        self.stages().iter().map(Stage::describe).collect()
     }
 }
 

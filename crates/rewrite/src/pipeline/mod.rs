@@ -1,55 +1,36 @@
 //! A list of modifiers, and the one way to run them over a file.
 
+mod build;
+mod catalogue;
 mod examples;
 mod run;
+mod stage;
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use toml::Spanned;
 use xxhash_rust::xxh3::Xxh3;
 
+pub use catalogue::Bundled;
 pub use examples::{Description, ExampleResult};
+use stage::Stage;
 
-use crate::config::{ConfigFile, Rule, build};
+use crate::config::{ConfigFile, Rule};
 use crate::encoding::{Charset, split_mark};
 use crate::error::suggest;
-use crate::modifier::Dialect;
+use crate::prism::Reading;
+use crate::scan::Dialect;
 use crate::source::Context;
-use crate::{Config, Errors, FileFilter, Inspection, LineMap, Modifier, RubyActions, Source, catalogue, rules};
+use crate::{Config, Errors, Inspection, LineMap, Modifier, RubyActions, Source, rules};
 
 /// Modifiers in order. Each makes one pass over the previous one's output.
 #[derive(Clone)]
 pub struct Pipeline {
     stages: Vec<Stage>,
     ruby: Option<Arc<dyn RubyActions>>,
-}
-
-#[derive(Clone)]
-pub(crate) struct Stage {
-    pub modifier: Arc<dyn Modifier>,
-    pub files: FileFilter,
-    pub codemod: bool,
-    /// A stage that is not running still lends its syntax to the scan.
-    pub running: bool,
-    /// The name in the catalogue, which selects and disables it as its own name does.
-    pub bundle: Option<&'static str>,
-    pub definition: Option<Arc<(Rule, Arc<ConfigFile>)>>,
-}
-
-impl Stage {
-    pub fn new(modifier: Arc<dyn Modifier>) -> Self {
-        Self { modifier, files: FileFilter::default(), codemod: false, running: true, bundle: None, definition: None }
-    }
-
-    fn names(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(self.modifier.name()).chain(self.bundle)
-    }
-
-    fn runs_on(&self, project_path: &Path) -> bool {
-        self.running && self.files.allows(project_path)
-    }
 }
 
 /// A file to rewrite.
@@ -188,7 +169,7 @@ impl Pipeline {
     pub fn select(mut self, selection: &Selection) -> Result<Self, String> {
         let known = || self.stages.iter().flat_map(Stage::names);
         if let Some(name) = selection.only.iter().chain(&selection.except).find(|name| !known().any(|k| k == *name)) {
-            if catalogue::Bundled::find(name).is_some() {
+            if Bundled::find(name).is_some() {
                 return Err(format!("`{name}` is not in use: add it to `use` in vernacular.toml"));
             }
             let mut known: Vec<_> = known().collect();
@@ -273,8 +254,13 @@ impl Pipeline {
     fn read<T>(&self, input: Input, look: impl FnOnce(&Source) -> T) -> T {
         let (charset, text) = Charset::decode(split_mark(input.bytes).1);
         let dialect = self.dialect(|_| true);
-        let context = Context { dialect: &dialect, reading: charset.reading(), ruby: None, others: &[] };
+        let context = Context { dialect: &dialect, reading: Reading::of(charset), ruby: None, foreign: None };
         crate::limits::with_deep_stack(|| look(&Source::new(&text, context)))
+    }
+
+    /// The expressions that the stages that pass a test will replace, and that may not be Ruby.
+    fn foreign(&self, source: &Source, wanted: impl Fn(&Stage) -> bool) -> Vec<Range<usize>> {
+        self.stages.iter().filter(|stage| wanted(stage)).flat_map(|stage| stage.modifier.foreign(source)).collect()
     }
 
     /// The syntax added by the stages that pass a test.

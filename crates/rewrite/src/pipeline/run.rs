@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Change, Check, Input, Pipeline, Rewritten, RunOptions, Stage};
-use crate::edit::{self, Group, OffsetMap};
+use crate::edit::{self, OffsetMap};
 use crate::encoding::{Charset, split_mark};
 use crate::limits::{self, MAX_BYTES, MAX_ERRORS};
 use crate::lines::Lines;
+use crate::modifier::Group;
 use crate::prism::{self, Reading};
 use crate::source::Context;
-use crate::{Bundled, Edit, Edits, Error, Errors, LineMap, Modifier, Problem, Source};
+use crate::{Bundled, Edit, Edits, Error, Errors, LineMap, Problem, Source};
 
 pub(super) fn run<'a>(pipeline: &Pipeline, input: Input<'a>, options: RunOptions) -> Result<Rewritten<'a>, Errors> {
     if input.bytes.len() > MAX_BYTES {
@@ -19,9 +20,9 @@ pub(super) fn run<'a>(pipeline: &Pipeline, input: Input<'a>, options: RunOptions
     let (mark, bytes) = split_mark(input.bytes);
     let (charset, text) = Charset::decode(bytes);
     let dialect = pipeline.dialect(|_| true);
-    let others: Vec<_> = pipeline.stages.iter().map(|stage| &*stage.modifier).collect();
-    let reading = charset.reading();
-    let context = Context { dialect: &dialect, reading, ruby: pipeline.ruby.as_deref(), others: &others };
+    let foreign = |source: &Source| pipeline.foreign(source, |_| true);
+    let reading = Reading::of(charset);
+    let context = Context { dialect: &dialect, reading, ruby: pipeline.ruby.as_deref(), foreign: Some(&foreign) };
     let history = History { written: &text, steps: Vec::new(), lines: Default::default() };
     let mut run = Run { pipeline, input, charset, context, options, history, errors: Vec::new() };
 
@@ -192,11 +193,10 @@ impl<'a, 'i> Run<'a, 'i, '_> {
             _ => return Ok(()),
         }
         let is_idle = |stage: &Stage| !stage.running && !stage.codemod;
-        let others: Vec<&dyn Modifier> =
-            self.pipeline.stages.iter().filter(|s| is_idle(s)).map(|s| &*s.modifier).collect();
-        if !others.is_empty() {
+        if self.pipeline.stages.iter().any(is_idle) {
+            let foreign = |source: &Source| self.pipeline.foreign(source, is_idle);
             let dialect = self.pipeline.dialect(is_idle);
-            let context = Context { dialect: &dialect, others: &others, ..self.context };
+            let context = Context { dialect: &dialect, foreign: Some(&foreign), ..self.context };
             return Source::new(self.history.text(), context).parse(|_, _| ()).map(drop);
         }
         let decoded = |offset: usize| Charset::decode(&bytes[..offset.min(bytes.len())]).1.len();

@@ -2,7 +2,8 @@
 
 use super::shape::{assigned_value, level, operator};
 use super::{Level, Shape};
-use crate::scan::{is_keyword, is_word};
+use crate::names::is_word;
+use crate::scan::is_keyword;
 use crate::tree::Form;
 use crate::{Kind, Node};
 

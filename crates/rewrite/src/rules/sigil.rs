@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{Action, Identity, Written, identified};
-use crate::modifier::Dialect;
+use crate::names::is_word;
 use crate::placement::Slot;
-use crate::scan::{Quoting, RegionKind, is_word};
+use crate::scan::{Dialect, Quoting, RegionKind};
 use crate::source::Context;
 use crate::{CaptureKey, Edits, Modifier, Problem, SigilBody, Source, Syntax};
 

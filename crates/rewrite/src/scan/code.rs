@@ -1,7 +1,8 @@
 //! The scan of code: white space, comments, brackets and operators.
 
-use super::{Binding, Nest, Novelty, RegionKind, Scanner, State, is_word};
+use super::{Binding, Nest, Novelty, RegionKind, Scanner, State};
 use crate::limits::MAX_NESTING;
+use crate::names::is_word;
 
 /// The operators that are also the names of methods, the longer first.
 const OPERATOR_NAMES: &[&str] = &[

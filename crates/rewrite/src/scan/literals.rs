@@ -1,7 +1,8 @@
 //! The scan of strings, regexps, heredocs and sigils.
 
-use super::{Heredoc, Nest, RegionKind, Scanner, Sigil, State, is_word};
+use super::{Heredoc, Nest, RegionKind, Scanner, Sigil, State};
 use crate::SigilBody;
+use crate::names::is_word;
 
 /// How a literal is delimited, and so how text must be escaped to stay text within it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -6,6 +6,7 @@
 //! type annotations. It keeps its nesting in a list, so depth costs no stack, and it reads each byte about once.
 
 mod code;
+mod dialect;
 mod literals;
 mod signatures;
 mod words;
@@ -14,12 +15,13 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+pub(crate) use dialect::Dialect;
+pub use dialect::{SigilBody, Syntax};
 pub(crate) use literals::Quoting;
 pub(crate) use signatures::{Annotation, Parameter, ParameterKind, Signature};
-pub(crate) use words::{is_keyword, is_word};
+pub(crate) use words::is_keyword;
 
 use crate::limits::MAX_NESTING;
-use crate::modifier::Dialect;
 use literals::Literal;
 
 /// What a scan found. Each list is in the order of the text.
@@ -120,9 +122,24 @@ impl Scan {
         scanner.found
     }
 
+    pub fn is_code(&self, offset: usize) -> bool {
+        self.region_at(offset).is_none()
+    }
+
     /// The region that holds an offset, or `None` in code.
     pub fn region_at(&self, offset: usize) -> Option<&Region> {
         self.regions_from(offset).first().filter(|region| region.range.start <= offset)
+    }
+
+    /// Each method's header, with its return type. `typed` are the indexes of those whose `= Type` is one.
+    pub fn with_returns<'s>(
+        &'s self,
+        typed: &'s [usize],
+    ) -> impl Iterator<Item = (&'s Signature, Option<&'s Annotation>)> {
+        self.signatures.iter().enumerate().map(|(index, signature)| {
+            let equals = signature.maybe_returns.as_ref().filter(|_| typed.binary_search(&index).is_ok());
+            (signature, signature.returns.as_ref().or(equals))
+        })
     }
 
     /// The regions that end after an offset.

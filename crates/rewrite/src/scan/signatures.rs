@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Nest, Scanner, State, is_word};
+use super::{Nest, Scanner, State};
 use crate::Problem;
+use crate::names::is_word;
 use crate::types::{self, Type};
 
 /// The header of a method.

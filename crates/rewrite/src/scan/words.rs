@@ -1,20 +1,7 @@
 //! The scan of names, labels and keywords.
 
 use super::{Binding, Nest, Scanner, State};
-
-/// Whether a byte can be part of a name.
-pub(crate) fn is_word(byte: u8) -> bool {
-    static WORD: [bool; 256] = {
-        let mut table = [true; 256];
-        let mut byte = 0u8;
-        while byte.is_ascii() {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-            byte += 1;
-        }
-        table
-    };
-    WORD[usize::from(byte)]
-}
+use crate::names::is_word;
 
 pub(crate) fn is_keyword(word: &[u8]) -> bool {
     state_after(word).is_some()

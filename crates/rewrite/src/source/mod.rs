@@ -1,9 +1,7 @@
 //! A file as one modifier sees it: its text, what in it is code, and on demand its tree.
 
 mod disable;
-pub(crate) mod mask;
 mod return_types;
-pub(crate) mod survey;
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -12,13 +10,12 @@ use ruby_prism::ParseResult;
 
 use crate::limits::{self, MAX_NESTING};
 use crate::lines::Lines;
-use crate::modifier::Dialect;
+use crate::mask::Mask;
 use crate::prism::{self, Reading};
-use crate::scan::{Annotation, RegionKind, Scan, Sigil, Signature};
-use crate::{Modifier, Problem, RubyActions, Tree};
+use crate::scan::{Annotation, Dialect, RegionKind, Scan, Sigil, Signature};
+use crate::survey::Survey;
+use crate::{Problem, RubyActions, Tree};
 use disable::Disabled;
-use mask::Mask;
-use survey::Survey;
 
 /// What stays the same for a file from one modifier to the next.
 #[derive(Clone, Copy)]
@@ -26,13 +23,16 @@ pub(crate) struct Context<'a> {
     pub dialect: &'a Dialect,
     pub reading: Reading,
     pub ruby: Option<&'a dyn RubyActions>,
-    /// The modifiers to ask for syntax of their own, if the file does not parse.
-    pub others: &'a [&'a dyn Modifier],
+    /// Is asked if the file does not parse.
+    pub foreign: Option<&'a FindForeign<'a>>,
 }
+
+/// Finds the expressions that other modifiers will replace, and that may not be Ruby.
+type FindForeign<'a> = dyn Fn(&Source) -> Vec<Range<usize>> + 'a;
 
 impl<'a> Context<'a> {
     pub fn for_snippets(dialect: &'a Dialect) -> Self {
-        Self { dialect, reading: Reading::Snippet, ruby: None, others: &[] }
+        Self { dialect, reading: Reading::Snippet, ruby: None, foreign: None }
     }
 }
 
@@ -78,7 +78,7 @@ impl<'a> Source<'a> {
 
     /// Whether an offset is in code, and not in a string, a comment, a sigil's text or after `__END__`.
     pub fn is_code(&self, offset: usize) -> bool {
-        self.scan.region_at(offset).is_none()
+        self.scan.is_code(offset)
     }
 
     /// The comments that begin within a range.
@@ -96,7 +96,9 @@ impl<'a> Source<'a> {
 
     /// The file's tree, in which sigils are opaque and annotations are absent. It is parsed once.
     pub fn tree(&self) -> Result<&Tree<'a>, Problem> {
-        let tree = self.tree.get_or_init(|| self.survey(&[]).and_then(|(survey, mask)| Tree::new(self, &survey, mask)));
+        let tree = self.tree.get_or_init(|| {
+            self.survey(&[]).and_then(|(survey, mask)| Tree::new(self.text, &self.scan, &survey, mask))
+        });
         tree.as_ref().map_err(Problem::clone)
     }
 
@@ -110,15 +112,20 @@ impl<'a> Source<'a> {
     pub(crate) fn parse<T>(&self, mut look: impl FnMut(&ParseResult, &Mask) -> T) -> Result<(T, Mask<'a>), Problem> {
         self.check_nesting()?;
         let mut attempt = |foreign: &[Range<usize>]| {
-            let mask = Mask::new(self, self.equals_types(), foreign);
+            let mask = Mask::new(self.text, &self.scan, self.equals_types(), foreign);
             let seen = prism::parse(mask.text.as_bytes(), self.context.reading, |parsed| look(parsed, &mask))?;
             Ok((seen, mask))
         };
         attempt(&[]).or_else(|problem: Problem| {
-            let foreign: Vec<_> = self.context.others.iter().flat_map(|other| other.foreign(self)).collect();
+            let foreign = self.context.foreign.map(|find| find(self)).unwrap_or_default();
             let retried = if foreign.is_empty() { None } else { attempt(&foreign).ok() };
             retried.ok_or_else(|| self.syntax_error.get_or_init(|| problem).clone())
         })
+    }
+
+    /// The masked text. It needs no parse, so the file may be unfinished.
+    pub(crate) fn masked(&self) -> String {
+        Mask::new(self.text, &self.scan, &[], &[]).text.into()
     }
 
     pub(crate) fn check_nesting(&self) -> Result<(), Problem> {
@@ -136,7 +143,7 @@ impl<'a> Source<'a> {
 
     /// Each method's header, with its return type in either spelling.
     pub(crate) fn signatures(&self) -> impl Iterator<Item = (&Signature, Option<&Annotation>)> {
-        return_types::with_returns(&self.scan, self.equals_types())
+        self.scan.with_returns(self.equals_types())
     }
 
     pub(crate) fn lines(&self) -> &Lines<'a> {

@@ -1,9 +1,10 @@
 //! Tells `def f(a) = Integer`, the return type, from the endless method that is spelled the same.
 
 use super::Source;
-use super::mask::Mask;
+use crate::mask::Mask;
+use crate::names::is_word;
 use crate::prism;
-use crate::scan::{Annotation, Scan, Signature, is_word};
+use crate::scan::Signature;
 
 /// How much the lines after a header look like a body, the most first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,16 +17,6 @@ enum Likeness {
     Outdented,
 }
 
-pub(super) fn with_returns<'s>(
-    scan: &'s Scan,
-    typed: &'s [usize],
-) -> impl Iterator<Item = (&'s Signature, Option<&'s Annotation>)> {
-    scan.signatures.iter().enumerate().map(|(index, signature)| {
-        let equals = signature.maybe_returns.as_ref().filter(|_| typed.binary_search(&index).is_ok());
-        (signature, signature.returns.as_ref().or(equals))
-    })
-}
-
 /// The indexes of the signatures whose `= Type` is a type: the fewest that make the file parse.
 pub(super) fn settle(source: &Source) -> Vec<usize> {
     let signatures = source.scan.signatures.iter().enumerate();
@@ -36,7 +27,8 @@ pub(super) fn settle(source: &Source) -> Vec<usize> {
     }
     let down_to = |least| candidates.iter().filter(|(_, likeness)| Some(*likeness) <= least).map(|c| c.0).collect();
     let parses = |typed: &Vec<usize>| {
-        prism::parse(Mask::new(source, typed, &[]).text.as_bytes(), source.context.reading, |_| ()).is_ok()
+        prism::parse(Mask::new(source.text(), &source.scan, typed, &[]).text.as_bytes(), source.context.reading, |_| ())
+            .is_ok()
     };
     let mut choices: Vec<Vec<usize>> =
         [None, Some(Likeness::Body), Some(Likeness::EmptyBody), Some(Likeness::Outdented)].map(down_to).into();

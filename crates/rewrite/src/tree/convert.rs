@@ -3,20 +3,19 @@
 use lib_ruby_parser::{Loc, Node as Ast};
 
 use super::{Data, Form, Kind, Span};
-use crate::Source;
-use crate::source::mask::Mask;
-use crate::source::survey::Survey;
+use crate::mask::Mask;
+use crate::scan::Scan;
+use crate::survey::Survey;
 
-pub(super) fn flatten(root: Ast, source: &Source, survey: &Survey, mask: &Mask) -> Vec<Option<Data>> {
+pub(super) fn flatten(root: Ast, file: &str, scan: &Scan, survey: &Survey, mask: &Mask) -> Vec<Option<Data>> {
     let mut nodes = vec![None];
     let mut waiting = vec![(root, 0, 0)];
     let mut children = Vec::new();
     while let Some((ast, id, parent)) = waiting.pop() {
-        let mut data =
-            Builder { text: source.text(), children: &mut children, data: Data::at(ast.expression()) }.build(ast);
-        unmask(&mut data, source, survey, mask);
+        let mut data = Builder { text: file, children: &mut children, data: Data::at(ast.expression()) }.build(ast);
+        unmask(&mut data, file, scan, survey, mask);
         if matches!(data.kind, Kind::Splat | Kind::Kwsplat | Kind::MatchRest) && data.range.range().len() <= 2 {
-            children.retain(|_| source.text().as_bytes()[data.range.1 as usize - 1] != b'*');
+            children.retain(|_| file.as_bytes()[data.range.1 as usize - 1] != b'*');
         }
         data.parent = parent;
         data.children = Span(nodes.len() as u32, (nodes.len() + children.len()) as u32);
@@ -30,15 +29,14 @@ pub(super) fn flatten(root: Ast, source: &Source, survey: &Survey, mask: &Mask) 
 }
 
 /// Undoes the stand-ins, and takes Prism's word on locals that the older grammar does not know, such as `it`.
-fn unmask(data: &mut Data, source: &Source, survey: &Survey, mask: &Mask) {
+fn unmask(data: &mut Data, file: &str, scan: &Scan, survey: &Survey, mask: &Mask) {
     let masked = data.range.range();
     let mut range = mask.widen(masked.clone());
-    if data.kind != Kind::Str && source.text().as_bytes().get(range.start) == Some(&b' ') && source.is_code(range.start)
-    {
-        range.start = range.end - source.text()[range.clone()].trim_start().len();
+    if data.kind != Kind::Str && file.as_bytes().get(range.start) == Some(&b' ') && scan.is_code(range.start) {
+        range.start = range.end - file[range.clone()].trim_start().len();
     }
     data.range = Span(range.start as u32, range.end as u32);
-    let text = source.text().get(range.clone()).unwrap_or_default();
+    let text = file.get(range.clone()).unwrap_or_default();
     let (kind, value) = match (data.kind, text) {
         (Kind::Int, _) if mask.is_stand_in(&masked) => (Kind::Sigil, text),
         (Kind::Send | Kind::Lvar | Kind::Lvasgn, "*") => (Kind::Splat, ""),

@@ -11,9 +11,10 @@ pub(crate) use kind::Form;
 pub use kind::Kind;
 pub(crate) use prepare::parse_with_tokens;
 
-use crate::source::mask::Mask;
-use crate::source::survey::Survey;
-use crate::{Problem, Source};
+use crate::Problem;
+use crate::mask::Mask;
+use crate::scan::Scan;
+use crate::survey::Survey;
 
 /// The syntax tree of a file.
 #[derive(Debug)]
@@ -51,12 +52,12 @@ struct Data {
 }
 
 impl<'a> Tree<'a> {
-    pub(crate) fn new(source: &Source<'a>, survey: &Survey, mask: Mask) -> Result<Self, Problem> {
-        let nodes = match prepare::parse(source, survey, &mask)? {
-            Some(root) => convert::flatten(*root, source, survey, &mask),
+    pub(crate) fn new(text: &'a str, scan: &Scan, survey: &Survey, mask: Mask) -> Result<Self, Problem> {
+        let nodes = match prepare::parse(scan, survey, &mask)? {
+            Some(root) => convert::flatten(*root, text, scan, survey, &mask),
             None => Vec::new(),
         };
-        Ok(Self { text: source.text().into(), nodes })
+        Ok(Self { text: text.into(), nodes })
     }
 
     /// The same tree over a text of its own, of the same length.

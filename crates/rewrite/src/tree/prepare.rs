@@ -5,23 +5,18 @@ use std::ops::Range;
 
 use lib_ruby_parser::{DiagnosticMessage, Parser, ParserOptions, ParserResult};
 
-use crate::scan::{Novelty, RegionKind};
-use crate::source::mask::Mask;
-use crate::source::survey::Survey;
-use crate::{Problem, Source};
+use crate::Problem;
+use crate::mask::Mask;
+use crate::scan::{Novelty, RegionKind, Scan};
+use crate::survey::Survey;
 
-pub(super) fn parse(
-    source: &Source,
-    survey: &Survey,
-    mask: &Mask,
-) -> Result<Option<Box<lib_ruby_parser::Node>>, Problem> {
-    run(prepare(source, survey, mask), false).map(|result| result.ast)
+pub(super) fn parse(scan: &Scan, survey: &Survey, mask: &Mask) -> Result<Option<Box<lib_ruby_parser::Node>>, Problem> {
+    run(prepare(scan, survey, mask), false).map(|result| result.ast)
 }
 
 /// The parser's own tree and tokens for a file.
-pub(crate) fn parse_with_tokens(source: &Source) -> Result<ParserResult, Problem> {
-    let (survey, mask) = source.survey(&[])?;
-    run(prepare(source, &survey, &mask), true)
+pub(crate) fn parse_with_tokens(scan: &Scan, survey: &Survey, mask: &Mask) -> Result<ParserResult, Problem> {
+    run(prepare(scan, survey, mask), true)
 }
 
 fn run(bytes: Vec<u8>, record_tokens: bool) -> Result<ParserResult, Problem> {
@@ -46,14 +41,14 @@ fn run(bytes: Vec<u8>, record_tokens: bool) -> Result<ParserResult, Problem> {
     }
 }
 
-fn prepare(source: &Source, survey: &Survey, mask: &Mask) -> Vec<u8> {
+fn prepare(scan: &Scan, survey: &Survey, mask: &Mask) -> Vec<u8> {
     let mut bytes = mask.text.as_bytes().to_vec();
-    for region in source.scan.regions.iter().filter(|region| region.kind == RegionKind::Comment) {
+    for region in scan.regions.iter().filter(|region| region.kind == RegionKind::Comment) {
         if bytes[region.range.start] == b'#' {
             bytes[region.range.start + 1..region.range.end].fill(b' ');
         }
     }
-    for (novelty, range) in &source.scan.novelties {
+    for (novelty, range) in &scan.novelties {
         let stand_in = &mut bytes[range.clone()];
         match (novelty, &*stand_in) {
             (Novelty::AnonymousSplat, b"*") => stand_in.copy_from_slice(b"_"),
@@ -63,7 +58,7 @@ fn prepare(source: &Source, survey: &Survey, mask: &Mask) -> Vec<u8> {
             (Novelty::LeadingOperator, _) => stand_in.fill(b' '),
         }
     }
-    for statement in survey.irrelevant.iter().filter(|statement| can_blank(source, statement)) {
+    for statement in survey.irrelevant.iter().filter(|statement| can_blank(&mask.text, scan, statement)) {
         bytes[statement.clone()].fill(b' ');
         bytes[statement.start] = b'0';
     }
@@ -71,10 +66,10 @@ fn prepare(source: &Source, survey: &Survey, mask: &Mask) -> Vec<u8> {
 }
 
 /// Whether a statement starts its line, and blanking it would part no heredoc's opener from its body.
-fn can_blank(source: &Source, range: &Range<usize>) -> bool {
-    let heredocs = &source.scan.heredocs;
+fn can_blank(text: &str, scan: &Scan, range: &Range<usize>) -> bool {
+    let heredocs = &scan.heredocs;
     let later = &heredocs[heredocs.partition_point(|heredoc| heredoc.opener.start < range.start)..];
     let mut opened = later.iter().take_while(|heredoc| heredoc.opener.start < range.end);
-    source.text()[..range.start].trim_end_matches([' ', '\t']).ends_with('\n')
+    text[..range.start].trim_end_matches([' ', '\t']).ends_with('\n')
         && opened.all(|heredoc| heredoc.body.end <= range.end)
 }

@@ -1,10 +1,7 @@
-//! Types as RBS spells them, and the Ruby that checks them at run time.
+//! Types as RBS spells them.
 
-mod checks;
-mod exits;
 mod parse;
 
-pub(crate) use checks::{Checker, MethodChecks};
 pub(crate) use parse::{MethodType, malformed, parse_annotation, parse_method_type};
 
 /// A type, reduced to what can be checked, with its spelling for error messages.

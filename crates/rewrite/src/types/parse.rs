@@ -2,7 +2,7 @@
 
 use super::{Test, Type};
 use crate::Problem;
-use crate::scan::is_word;
+use crate::names::is_word;
 
 const MAX_DEPTH: usize = 32;
 

@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use crate::modifier::Dialect;
-use crate::scan::{Quoting, RegionKind, is_word};
+use crate::names::is_word;
+use crate::scan::{Dialect, Quoting, RegionKind};
 use crate::source::Context;
 use crate::{Kind, Node, Problem, Source, Tree};
 
@@ -78,7 +78,7 @@ impl Code {
 
         let source = Source::new(&stand_ins, context);
         let (survey, mask) = source.survey(&[])?;
-        let tree = Tree::new(&source, &survey, mask)?.over(text.into());
+        let tree = Tree::new(source.text(), &source.scan, &survey, mask)?.over(text.into());
         let extent = tree.root().map_or(0..0, Node::range);
         let outside = written.comments(0..text.len()).filter(|comment| !extent.contains(&comment.start));
         let literals = written.scan.regions.iter().filter(|region| matches!(region.kind, RegionKind::Text(_)));

@@ -21,9 +21,9 @@ pub(super) use code::hole_ranges;
 
 use super::{Action, Identity, Written, identified};
 use crate::config::Rule;
+use crate::names::is_word;
 use crate::placement::{Level, Role, Slot};
-use crate::scan::is_word;
-use crate::source::survey::Survey;
+use crate::survey::Survey;
 use crate::tree::Form;
 use crate::{Edits, Kind, Modifier, Node, Problem, Source, Tree};
 use code::Code;
@@ -231,7 +231,7 @@ impl PatternRule {
         let anchor = self.anchor.as_deref().filter(|_| self.inside.is_none());
         let anchors: Vec<_> = anchor.into_iter().flat_map(in_code).collect();
         let (survey, mask): (Survey, _) = source.survey(&anchors)?;
-        let tree = Tree::new(source, &survey, mask)?;
+        let tree = Tree::new(source.text(), &source.scan, &survey, mask)?;
         let matches = self.find(source, &tree, edits);
         if matches.is_empty() { Ok(()) } else { verify::rewrite(self, source, &survey, &matches, edits) }
     }

@@ -12,10 +12,10 @@ use super::layout::{self, Cluster};
 use super::render::Renderer;
 use super::{Match, PatternRule};
 use crate::edit::{self, OffsetMap};
+use crate::mask::Mask;
 use crate::prism;
 use crate::rules::Action;
-use crate::source::mask::Mask;
-use crate::source::survey::Survey;
+use crate::survey::Survey;
 use crate::{Edit, Edits, Problem, Source};
 
 const ATTEMPTS: usize = 8;

@@ -3,9 +3,8 @@
 
 use std::sync::Arc;
 
-use crate::config::build::rule_stage;
+use super::stage::{Stage, rule_stage};
 use crate::config::{ConfigFile, RuleFile};
-use crate::pipeline::{Description, Stage};
 use crate::{Modifier, bundled};
 
 /// A modifier, or a set of rules, that `use` can name.
@@ -17,7 +16,7 @@ pub struct Bundled {
 
 macro_rules! bundled {
     ($name:literal) => {
-        Bundled { name: $name, toml: include_str!(concat!("../modifiers/", $name, ".toml")), native: None }
+        Bundled { name: $name, toml: include_str!(concat!("../../modifiers/", $name, ".toml")), native: None }
     };
     ($name:literal, $modifier:expr) => {
         Bundled { native: Some(|| Arc::new($modifier)), ..bundled!($name) }
@@ -43,7 +42,7 @@ static CATALOGUE: &[Bundled] = &[
     bundled!("modern_ruby"),
 ];
 
-pub(crate) fn default_stages() -> impl Iterator<Item = Stage> {
+pub(super) fn default_stages() -> impl Iterator<Item = Stage> {
     CATALOGUE[..DEFAULTS].iter().flat_map(Bundled::stages)
 }
 
@@ -79,17 +78,12 @@ impl Bundled {
         rules.description.or_else(|| rules.rules.first()?.get_ref().description.clone()).unwrap_or_default()
     }
 
-    /// The modifiers that it consists of, with their examples.
-    pub fn modifiers(&self) -> Vec<Description> {
-        self.stages().iter().map(Stage::describe).collect()
-    }
-
-    pub(crate) fn read(&self) -> (RuleFile, Arc<ConfigFile>) {
+    pub(super) fn read(&self) -> (RuleFile, Arc<ConfigFile>) {
         let file = ConfigFile { path: format!("modifiers/{}.toml", self.name).into(), text: self.toml.into() };
         (file.parse().expect("bundled files are tested"), Arc::new(file))
     }
 
-    pub(crate) fn stages(&self) -> Vec<Stage> {
+    pub(super) fn stages(&self) -> Vec<Stage> {
         if let Some(native) = self.native {
             return vec![Stage { bundle: Some(self.name), ..Stage::new(native()) }];
         }

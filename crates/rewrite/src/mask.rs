@@ -4,9 +4,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::Source;
-use super::return_types::with_returns;
-use crate::scan::is_word;
+use crate::names::is_word;
+use crate::scan::Scan;
 
 pub(crate) struct Mask<'a> {
     pub text: Cow<'a, str>,
@@ -16,12 +15,11 @@ pub(crate) struct Mask<'a> {
 
 impl<'a> Mask<'a> {
     /// `equals_types` are the signatures whose `= Type` to blank, and `foreign` more expressions to stand in for.
-    pub fn new(source: &Source<'a>, equals_types: &[usize], foreign: &[Range<usize>]) -> Self {
-        let text = source.text();
-        let annotations = with_returns(&source.scan, equals_types).flat_map(|(signature, returns)| {
+    pub fn new(text: &'a str, scan: &Scan, equals_types: &[usize], foreign: &[Range<usize>]) -> Self {
+        let annotations = scan.with_returns(equals_types).flat_map(|(signature, returns)| {
             signature.parameters.iter().filter_map(|parameter| parameter.annotation.as_ref()).chain(returns)
         });
-        let sigils = source.scan.sigils.iter().filter(|sigil| sigil.closed).map(|sigil| &sigil.range);
+        let sigils = scan.sigils.iter().filter(|sigil| sigil.closed).map(|sigil| &sigil.range);
         let mut hidden: Vec<_> = annotations
             .map(|annotation| (&annotation.range, false))
             .chain(sigils.chain(foreign).map(|range| (range, true)))
@@ -71,12 +69,5 @@ impl<'a> Mask<'a> {
         let ending = self.stand_ins.binary_search_by_key(&range.end, |(number, _)| number.end);
         starting.map_or(range.start, |index| self.stand_ins[index].1.start)
             ..ending.map_or(range.end, |index| self.stand_ins[index].1.end)
-    }
-}
-
-impl Source<'_> {
-    /// The masked text. It needs no parse, so the file may be unfinished.
-    pub(crate) fn masked(&self) -> String {
-        Mask::new(self, &[], &[]).text.into()
     }
 }

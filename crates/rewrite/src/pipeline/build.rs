@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use toml::Spanned;
 
-use super::{Config, ConfigFile, FileFilter, Rule, RuleFile};
-use crate::catalogue::{self, Bundled};
+use super::catalogue::{self, Bundled};
+use super::stage::{Stage, rule_stage};
+use crate::config::{Config, ConfigFile, Rule, RuleFile};
 use crate::error::suggest;
-use crate::pipeline::Stage;
-use crate::{Error, Errors, Problem, rules};
+use crate::{Error, Errors, Problem};
 
 /// The stages that a config asks for, in order.
-pub(crate) fn stages(config: &Config) -> Result<Vec<Stage>, Errors> {
+pub(super) fn stages(config: &Config) -> Result<Vec<Stage>, Errors> {
     let file = Arc::new(config.file.clone());
     let uses = config.uses.as_deref().unwrap_or_default();
     let mut builder = Builder::default();
     let is_used = |rule: &&Spanned<Rule>| uses.iter().any(|name| name.get_ref() == rule.get_ref().name.get_ref());
     for rule in config.rules.iter().filter(|rule| !is_used(rule)) {
-        builder.add_rule(rule, &file, None);
+        builder.add_rule(rule, &file);
     }
     for name in uses {
         if let Err(errors) = builder.add_used(name, config, &file) {
@@ -49,13 +49,13 @@ impl Builder {
 
         let own: Vec<_> = config.rules.iter().filter(|rule| rule.get_ref().name.get_ref() == name).collect();
         if !own.is_empty() {
-            own.into_iter().for_each(|rule| self.add_rule(rule, file, None));
+            own.into_iter().for_each(|rule| self.add_rule(rule, file));
         } else if let Some(path) = config.rule_file(name) {
             let bytes = std::fs::read(&path).map_err(|error| {
                 fault(format!("cannot read {}: {error}", path.display()), "paths start at this file's folder".into())
             })?;
             let file = Arc::new(ConfigFile::decode(&bytes, &path)?);
-            file.parse::<RuleFile>()?.rules.iter().for_each(|rule| self.add_rule(rule, &file, None));
+            file.parse::<RuleFile>()?.rules.iter().for_each(|rule| self.add_rule(rule, &file));
         } else if let Some(bundled) = Bundled::find(name) {
             if let Some(clash) = bundled.stages().iter().find(|stage| self.has(stage.modifier.name())) {
                 let message = format!("`{name}` has a modifier `{}`, and so does this project", clash.modifier.name());
@@ -74,40 +74,18 @@ impl Builder {
         self.stages.iter().any(|stage| stage.modifier.name() == name)
     }
 
-    fn add_rule(&mut self, rule: &Spanned<Rule>, file: &Arc<ConfigFile>, bundle: Option<&'static str>) {
+    fn add_rule(&mut self, rule: &Spanned<Rule>, file: &Arc<ConfigFile>) {
         let name = &rule.get_ref().name;
         let is_default = |bundled: &Bundled| bundled.is_default();
         let result = if self.has(name.get_ref()) || Bundled::find(name.get_ref()).is_some_and(is_default) {
             let message = format!("there is already a modifier named `{}`", name.get_ref());
             Err(Problem::new(name.span(), message).help("give each its own name"))
         } else {
-            rule_stage(rule, file, bundle)
+            rule_stage(rule, file, None)
         };
         match result {
             Ok(stage) => self.stages.push(stage),
             Err(problem) => self.errors.push(file.locate(problem)),
         }
     }
-}
-
-/// The stage for one `[[modifier]]`. `bundle` is the bundled modifier that it is part of.
-pub(crate) fn rule_stage(
-    rule: &Spanned<Rule>,
-    file: &Arc<ConfigFile>,
-    bundle: Option<&'static str>,
-) -> Result<Stage, Problem> {
-    let rule = rule.get_ref();
-    let name = rule.name.get_ref();
-    if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "_-/.".contains(c)) {
-        return Err(Problem::new(rule.name.span(), "a modifier's name is one word")
-            .help("use letters, digits and `_`, `-`, `/` or `.`"));
-    }
-    Ok(Stage {
-        files: FileFilter::new(rule.include.as_deref(), rule.exclude.as_deref())?,
-        codemod: rule.codemod,
-        running: !rule.codemod,
-        bundle,
-        definition: Some(Arc::new((rule.clone(), file.clone()))),
-        modifier: rules::compile(rule, &file.text, bundle.is_some())?,
-    })
 }

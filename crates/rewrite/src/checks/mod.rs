@@ -3,15 +3,17 @@
 //! On the common path it is `Class === value` and a branch, which a JIT folds away when it knows the class. It calls
 //! nothing on `self` or the value, which may be a `BasicObject`, and it adds no line.
 
+mod exits;
+
 use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::exits::{self, Body, Extent, Return};
-use super::{Test, Type};
 use crate::scan::{Annotation, Parameter, ParameterKind, Quoting, Signature, is_keyword};
+use crate::types::{Test, Type};
 use crate::{Edit, Problem, Source};
+use exits::{Body, Extent, Return};
 
 /// What to check in one method.
 pub(crate) struct MethodChecks<'s> {

@@ -6,8 +6,8 @@ use std::ops::Range;
 use ruby_prism::{Location, Node, ParseResult, Visit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::mask::Mask;
 use crate::Problem;
+use crate::mask::Mask;
 use crate::prism::{Depth, bounded_chains, range};
 
 #[derive(Debug, Default)]

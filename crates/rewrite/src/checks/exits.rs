@@ -8,8 +8,8 @@ use std::ops::Range;
 use ruby_prism::{BeginNode, BlockNode, DefNode, LambdaNode, Node, ReturnNode, SingletonClassNode, Visit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::mask::Mask;
 use crate::prism::{Depth, bounded_chains, range};
-use crate::source::mask::Mask;
 use crate::{Problem, Source};
 
 #[derive(Debug, PartialEq)]
