@@ -1,4 +1,4 @@
-//! What Ruby's names are made of.
+//! What Ruby's names are made of, and what lies between them.
 
 /// Whether a byte can be part of a name.
 pub(crate) fn is_word(byte: u8) -> bool {
@@ -12,4 +12,9 @@ pub(crate) fn is_word(byte: u8) -> bool {
         table
     };
     WORD[usize::from(byte)]
+}
+
+/// Whether a byte is white space. To Ruby, a vertical tab is.
+pub(crate) fn is_space(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || byte == 0x0b
 }

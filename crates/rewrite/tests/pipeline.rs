@@ -244,3 +244,11 @@ fn tokens_and_trees_can_be_shown() {
     assert_eq!(show(Inspection::Ast), "(lvasgn :a\n  (int 0))\n");
     assert!(show(Inspection::Tokens).starts_with("1:1 tIDENTIFIER \"a\"\n1:3 tEQL \"=\"\n1:5 tINTEGER \"~n(1)\"\n"));
 }
+
+#[test]
+fn a_rule_may_be_long_up_to_a_limit() {
+    let rule = |links| Pipeline::empty().one_off(OneOff::Pattern("f($A)"), &format!("$A{}", " - 1".repeat(links)));
+    let output = rule(990).unwrap().rewrite(Input::new(b"f(2)", Path::new("a.rb"))).unwrap();
+    assert_eq!(*output.bytes, *format!("2{}", " - 1".repeat(990)).as_bytes());
+    assert!(rule(1500).is_err_and(|errors| errors.to_string().contains("the limit of 2000 nodes")));
+}

@@ -2,7 +2,7 @@
 
 use super::{Binding, Nest, Novelty, RegionKind, Scanner, State};
 use crate::limits::MAX_NESTING;
-use crate::names::is_word;
+use crate::names::{is_space, is_word};
 
 /// The operators that are also the names of methods, the longer first.
 const OPERATOR_NAMES: &[&str] = &[
@@ -31,7 +31,13 @@ impl Scanner<'_> {
                 self.at = self.line_end(start);
                 self.region(start..self.at - usize::from(self.bytes[self.at - 1] == b'\r'), RegionKind::Comment);
             }
-            0 | 0x04 | 0x1a => self.data(),
+            0 | 0x04 | 0x1a if self.pending.is_empty() => self.data(),
+            // These end the code, but the heredocs that the line has opened still get their bodies.
+            0 | 0x04 | 0x1a => {
+                self.at = self.line_end(start);
+                self.region(start..self.at, RegionKind::Data);
+                self.ends_at_depth = Some(self.outer.len());
+            }
             byte => {
                 self.found.first_token.get_or_insert(start);
                 self.token(byte);
@@ -54,10 +60,13 @@ impl Scanner<'_> {
     /// Skips what only the start of a line can begin: `=begin` and `__END__`.
     pub(super) fn start_line(&mut self) {
         let begins = |scanner: &Self, at: usize, word: &str| {
-            scanner.bytes[at..].starts_with(word.as_bytes()) && scanner.byte(at + word.len()) <= b' '
+            let rest = scanner.bytes[at..].strip_prefix(word.as_bytes());
+            rest.is_some_and(|rest| rest.first().is_none_or(|&next| is_space(next) || next == 0))
         };
         self.line_start = self.at;
-        if begins(self, self.at, "=begin") {
+        if self.ends_at_depth == Some(self.outer.len()) {
+            self.data();
+        } else if begins(self, self.at, "=begin") {
             let mut end = self.line_end(self.at);
             while end < self.bytes.len() {
                 let last = begins(self, end + 1, "=end");
@@ -68,7 +77,7 @@ impl Scanner<'_> {
             }
             self.region(self.at..end - usize::from(self.bytes[end - 1] == b'\r'), RegionKind::Comment);
             self.at = end;
-        } else if begins(self, self.at, "__END__") && matches!(self.peek(7), 0 | b'\r' | b'\n') {
+        } else if let Some([] | [b'\n', ..] | [b'\r', b'\n', ..]) = self.bytes[self.at..].strip_prefix(b"__END__") {
             self.data();
         }
     }
@@ -164,7 +173,7 @@ impl Scanner<'_> {
     pub(super) fn starts_operand(&self) -> bool {
         match self.state {
             State::Operand | State::MaybeOperand | State::MethodNames(_) => true,
-            State::Argument => self.token_end < self.at && !self.peek(1).is_ascii_whitespace() && !self.after_local(),
+            State::Argument => self.token_end < self.at && !is_space(self.peek(1)) && !self.after_local(),
             State::Operator | State::Selector => false,
         }
     }
@@ -310,7 +319,7 @@ impl Scanner<'_> {
         let next = self.peek(1);
         let end = self.text.ceil_char_boundary(self.at + 2);
         let is_name = is_word(next) && is_word(self.byte(end)) || self.sigil_at(self.at + 1).is_some();
-        if !may_be_character || next <= b' ' || is_name {
+        if !may_be_character || is_space(next) || self.at + 1 == self.bytes.len() || is_name {
             self.at += 1;
             self.frame.ternaries += 1;
             self.state = State::Operand;
@@ -335,6 +344,11 @@ impl Scanner<'_> {
         let operator = &self.bytes[start..start + len];
         match operator {
             b"=" => self.bind_targets(),
+            b"=>" if self.found.last_clause >= Some(self.line_start) => {
+                let name = self.skip_blanks(start + len);
+                self.locals.insert((self.frame.scope, &self.bytes[name..self.skip_while(name, is_word)]));
+                self.frame.maybe_pattern = true;
+            }
             b"=>" => self.frame.maybe_pattern = true,
             b"->" => self.frame.binding = Binding::LambdaParameters,
             b"|" if self.frame.binding == Binding::BlockParameters => self.frame.binding = Binding::No,

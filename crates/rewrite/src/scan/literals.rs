@@ -1,13 +1,18 @@
 //! The scan of strings, regexps, heredocs and sigils.
 
+use std::ops::Range;
+
 use super::{Heredoc, Nest, RegionKind, Scanner, Sigil, State};
 use crate::SigilBody;
 use crate::names::is_word;
 
+/// A byte that UTF-8 never has.
+const NO_DELIMITER: u8 = 0xff;
+
 /// How a literal is delimited, and so how text must be escaped to stay text within it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Quoting {
-    /// The delimiters, or 0 in a heredoc.
+    /// The delimiters, or [`NO_DELIMITER`] in a heredoc.
     pub open: u8,
     pub close: u8,
     pub interpolates: bool,
@@ -19,7 +24,7 @@ impl Quoting {
 
     /// Source for a text within such a literal.
     pub fn escape(self, text: &str) -> String {
-        if self.close == 0 && !self.interpolates {
+        if self.close == NO_DELIMITER && !self.interpolates {
             return text.into();
         }
         let mut escaped = String::with_capacity(text.len());
@@ -27,7 +32,7 @@ impl Quoting {
         while let Some(c) = chars.next() {
             let starts_interpolation = c == '#' && chars.peek().is_none_or(|next| "{$@".contains(*next));
             let special = c == '\\'
-                || c != '\0' && (c == char::from(self.open) || c == char::from(self.close))
+                || c.is_ascii() && (c == char::from(self.open) || c == char::from(self.close))
                 || self.interpolates && starts_interpolation
                 || self.is_regexp && ".*+?^$|()[]{}".contains(c);
             if special {
@@ -79,11 +84,11 @@ impl Scanner<'_> {
     }
 
     pub(super) fn percent_literal(&mut self) -> bool {
-        let is_delimiter = |byte: u8| byte.is_ascii_punctuation() || byte == b' ' || byte == b'\t';
-        match (self.peek(1), self.peek(2)) {
-            (kind, open) if b"qQwWiIrsx".contains(&kind) && is_delimiter(open) => self.open_literal(3, kind, open),
-            (b'=', _) if self.state == State::Argument => return false,
-            (open, _) if is_delimiter(open) => self.open_literal(2, b'Q', open),
+        let (len, kind) = if b"qQwWiIrsx".contains(&self.peek(1)) { (2, self.peek(1)) } else { (1, b'Q') };
+        match self.bytes[self.at + len..] {
+            [b'=', ..] if len == 1 && self.state == State::Argument => return false,
+            [b'\r', b'\n', ..] => self.open_literal(len + 2, kind, b'\n'),
+            [open, ..] if open.is_ascii() && !open.is_ascii_alphanumeric() => self.open_literal(len + 1, kind, open),
             _ => return false,
         }
         true
@@ -121,7 +126,8 @@ impl Scanner<'_> {
         if end == start || !self.starts_operand() {
             return false;
         }
-        let quoting = Quoting { open: 0, close: 0, interpolates: quote != b'\'', is_regexp: false };
+        let quoting =
+            Quoting { open: NO_DELIMITER, close: NO_DELIMITER, interpolates: quote != b'\'', is_regexp: false };
         let index = self.found.heredocs.len();
         let role = Role::Heredoc { index, word, indented, resume: State::Operand, at_line_start: true };
         self.pending.push(Literal { quoting, depth: 0, role });
@@ -145,7 +151,8 @@ impl Scanner<'_> {
         let Literal { quoting, role, .. } = literal;
         let is_sigil = matches!(role, Role::Sigil(_));
         let kind = if is_sigil { RegionKind::SigilText } else { RegionKind::Text(quoting) };
-        let has_escapes = !is_sigil && quoting.close != b'\\' && (quoting.close != 0 || quoting.interpolates);
+        let has_escapes =
+            !is_sigil && quoting.close != b'\\' && (quoting.close != NO_DELIMITER || quoting.interpolates);
         let start = self.at;
         let mut escaped = false;
         while self.at < self.bytes.len() {
@@ -164,6 +171,9 @@ impl Scanner<'_> {
             self.at += 1;
             let was_escaped = std::mem::take(&mut escaped);
             match byte {
+                _ if byte == quoting.close && literal.depth == 0 && !was_escaped => {
+                    return self.close_literal(literal, start, kind);
+                }
                 b'\n' => {
                     if let Role::Heredoc { at_line_start, .. } = &mut literal.role {
                         *at_line_start = !was_escaped;
@@ -177,8 +187,6 @@ impl Scanner<'_> {
                 b'\r' => escaped = was_escaped && self.peek(0) == b'\n',
                 _ if was_escaped => {}
                 b'\\' if has_escapes => escaped = true,
-                0 => {}
-                _ if byte == quoting.close && literal.depth == 0 => return self.close_literal(literal, start, kind),
                 _ if byte == quoting.close => literal.depth -= 1,
                 _ if byte == quoting.open => literal.depth += 1,
                 b'#' if quoting.interpolates && self.peek(0) == b'{' => {
@@ -216,6 +224,7 @@ impl Scanner<'_> {
             self.close_sigil(index);
         } else if literal.quoting.is_regexp {
             self.at = self.skip_while(self.at, |byte| byte.is_ascii_lowercase());
+            self.bind_named_groups(start..closer);
         } else if b"\"'".contains(&literal.quoting.close)
             && self.peek(0) == b':'
             && self.peek(1) != b':'
@@ -227,6 +236,16 @@ impl Scanner<'_> {
         self.region(start..closer, kind);
         self.region(closer..self.at, RegionKind::Closer);
         (self.token_end, self.prefixes) = (self.at, 0);
+    }
+
+    /// Makes locals of the names in the regexp that has just ended, if it is matched with `=~`.
+    fn bind_named_groups(&mut self, regexp: Range<usize>) {
+        if self.bytes[self.skip_blanks(self.at)..].starts_with(b"=~") {
+            for at in memchr::memmem::find_iter(&self.bytes[regexp.clone()], "(?<") {
+                let start = regexp.start + at + "(?<".len();
+                self.locals.insert((self.frame.scope, &self.bytes[start..self.skip_while(start, is_word)]));
+            }
+        }
     }
 
     /// Ends a heredoc if the line that starts here is its terminator.

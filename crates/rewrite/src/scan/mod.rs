@@ -116,6 +116,7 @@ impl Scan {
             statement_ended: false,
             prefixes: 0,
             last_return: None,
+            ends_at_depth: None,
             found: Self::default(),
         };
         scanner.run();
@@ -252,6 +253,8 @@ struct Scanner<'a> {
     prefixes: usize,
     /// The last `return`.
     last_return: Option<usize>,
+    /// The code has ended, once the heredocs beyond this many outer frames have.
+    ends_at_depth: Option<usize>,
     found: Scan,
 }
 

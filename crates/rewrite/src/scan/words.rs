@@ -26,7 +26,7 @@ impl Scanner<'_> {
     pub(super) fn word(&mut self) {
         let (start, end) = (self.at, self.method_name_end(self.at, false));
         let word = &self.bytes[start..end];
-        let is_label = self.byte(end) == b':' && self.byte(end + 1) != b':' && !self.is_ternary_branch();
+        let is_label = self.byte(end) == b':' && self.byte(end + 1) != b':' && self.may_be_label();
         let keyword = state_after(word).filter(|_| !is_label);
         if let Some(state) = keyword {
             return self.keyword(word, state);
@@ -37,6 +37,12 @@ impl Scanner<'_> {
         self.at = end + usize::from(is_label);
         self.last_word = word;
         self.state = if is_label { State::MaybeOperand } else { State::Argument };
+    }
+
+    /// Where no key can stand, as at the start of a statement, `a:b` passes a symbol to `a`.
+    fn may_be_label(&self) -> bool {
+        let follows_opener = self.bytes[..self.token_end].last().is_some_and(|byte| b",([{|>".contains(byte));
+        !self.is_ternary_branch() && (self.state != State::Operand || follows_opener || self.frame.maybe_pattern)
     }
 
     /// Whether a colon here closes a `?`, as in `a ? b: c`.

@@ -3,16 +3,29 @@
 use lib_ruby_parser::{Loc, Node as Ast};
 
 use super::{Data, Form, Kind, Span};
+use crate::Problem;
 use crate::mask::Mask;
 use crate::scan::Scan;
 use crate::survey::Survey;
 
-pub(super) fn flatten(root: Ast, file: &str, scan: &Scan, survey: &Survey, mask: &Mask) -> Vec<Option<Data>> {
+pub(super) fn flatten(
+    root: Ast,
+    file: &str,
+    scan: &Scan,
+    survey: &Survey,
+    mask: &Mask,
+) -> Result<Vec<Option<Data>>, Problem> {
     let mut nodes = vec![None];
     let mut waiting = vec![(root, 0, 0)];
     let mut children = Vec::new();
     while let Some((ast, id, parent)) = waiting.pop() {
         let mut data = Builder { text: file, children: &mut children, data: Data::at(ast.expression()) }.build(ast);
+        // All later slicing relies on this. The two parsers do not always agree on where a token lies.
+        let parts = [data.name, data.open, data.close, data.dot].into_iter().filter_map(Span::present);
+        if parts.chain([data.range.range()]).any(|range| file.get(range).is_none()) {
+            let at = data.range.range().start;
+            return Err(super::prepare::unreadable(at..at + 1, "its parts cannot be told apart"));
+        }
         unmask(&mut data, file, scan, survey, mask);
         if matches!(data.kind, Kind::Splat | Kind::Kwsplat | Kind::MatchRest) && data.range.range().len() <= 2 {
             children.retain(|_| file.as_bytes()[data.range.1 as usize - 1] != b'*');
@@ -25,7 +38,7 @@ pub(super) fn flatten(root: Ast, file: &str, scan: &Scan, survey: &Survey, mask:
         }
         nodes[id] = Some(data);
     }
-    nodes
+    Ok(nodes)
 }
 
 /// Undoes the stand-ins, and takes Prism's word on locals that the older grammar does not know, such as `it`.

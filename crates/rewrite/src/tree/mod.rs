@@ -54,7 +54,7 @@ struct Data {
 impl<'a> Tree<'a> {
     pub(crate) fn new(text: &'a str, scan: &Scan, survey: &Survey, mask: Mask) -> Result<Self, Problem> {
         let nodes = match prepare::parse(scan, survey, &mask)? {
-            Some(root) => convert::flatten(*root, text, scan, survey, &mask),
+            Some(root) => convert::flatten(*root, text, scan, survey, &mask)?,
             None => Vec::new(),
         };
         Ok(Self { text: text.into(), nodes })

@@ -33,12 +33,13 @@ fn run(bytes: Vec<u8>, record_tokens: bool) -> Result<ParserResult, Problem> {
     };
     match result.diagnostics.iter().find(|found| found.is_error() && !is_harmless(&found.message)) {
         None => Ok(result),
-        Some(found) => {
-            let message = format!("this code cannot be read as a tree: {}", found.render_message());
-            Err(Problem::new(found.loc.to_range(), message)
-                .help("trees have Ruby 3.1's grammar; add parentheses here, or exclude the file from the rule"))
-        }
+        Some(found) => Err(unreadable(found.loc.to_range(), &found.render_message())),
     }
+}
+
+pub(super) fn unreadable(range: Range<usize>, reason: &str) -> Problem {
+    Problem::new(range, format!("this code cannot be read as a tree: {reason}"))
+        .help("trees have Ruby 3.1's grammar; add parentheses here, or exclude the file from the rule")
 }
 
 fn prepare(scan: &Scan, survey: &Survey, mask: &Mask) -> Vec<u8> {
@@ -46,6 +47,12 @@ fn prepare(scan: &Scan, survey: &Survey, mask: &Mask) -> Vec<u8> {
     for region in scan.regions.iter().filter(|region| region.kind == RegionKind::Comment) {
         if bytes[region.range.start] == b'#' {
             bytes[region.range.start + 1..region.range.end].fill(b' ');
+        }
+    }
+    // Ruby takes a lone carriage return for a space, but this parser joins it to the next token.
+    for at in memchr::memchr_iter(b'\r', mask.text.as_bytes()) {
+        if bytes.get(at + 1) != Some(&b'\n') && scan.is_code(at) {
+            bytes[at] = b' ';
         }
     }
     for (novelty, range) in &scan.novelties {

@@ -10,6 +10,9 @@ use crate::scan::{Dialect, Quoting, RegionKind};
 use crate::source::Context;
 use crate::{Kind, Node, Problem, Source, Tree};
 
+/// Each node of a template is compared with each of its pattern's.
+const MAX_NODES: usize = 2_000;
+
 /// The globals of Ruby and its `English` library that are spelled like holes.
 const GLOBALS: &str = "LOAD_PATH LOADED_FEATURES PROGRAM_NAME DEBUG VERBOSE FILENAME ERROR_INFO ERROR_POSITION \
     FIELD_SEPARATOR OUTPUT_FIELD_SEPARATOR INPUT_RECORD_SEPARATOR OUTPUT_RECORD_SEPARATOR INPUT_LINE_NUMBER \
@@ -28,6 +31,8 @@ pub(crate) fn hole_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 pub(super) struct Code {
     tree: Tree<'static>,
+    /// By the id of each node, how many calls with a receiver it holds. Nodes that differ in this are not alike.
+    pub links: Vec<usize>,
     pub holes: Vec<Hole>,
     /// The comments outside the expression.
     pub comments: Vec<String>,
@@ -79,6 +84,15 @@ impl Code {
         let source = Source::new(&stand_ins, context);
         let (survey, mask) = source.survey(&[])?;
         let tree = Tree::new(source.text(), &source.scan, &survey, mask)?.over(text.into());
+        if let Some(node) = tree.nodes().nth(MAX_NODES) {
+            let message = format!("this code passes the limit of {MAX_NODES} nodes for a rule");
+            return Err(Problem::new(node.range(), message).help("move some of it into a method"));
+        }
+        let mut links = vec![0; tree.nodes().next_back().map_or(0, |last| last.id() + 1)];
+        for node in tree.nodes().rev() {
+            let is_link = node.kind().is_call() && node.child(0).is_some();
+            links[node.id()] = usize::from(is_link) + node.children().map(|child| links[child.id()]).sum::<usize>();
+        }
         let extent = tree.root().map_or(0..0, Node::range);
         let outside = written.comments(0..text.len()).filter(|comment| !extent.contains(&comment.start));
         let literals = written.scan.regions.iter().filter(|region| matches!(region.kind, RegionKind::Text(_)));
@@ -86,6 +100,7 @@ impl Code {
             comments: outside.map(|comment| text[comment].into()).collect(),
             literals: literals.map(|region| region.range.clone()).collect(),
             tree,
+            links,
             holes,
         })
     }

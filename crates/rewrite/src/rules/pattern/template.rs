@@ -147,8 +147,11 @@ impl<'c> Plan<'c> {
         if !(is_call || node.parent().is_none() && !is_leaf(self.code, node)) || node.block().is_some() {
             return false;
         }
-        let candidates =
-            self.pattern.literal_nodes().filter(|twin| twin.kind() == node.kind() && twin.block().is_none());
+        let candidates = self.pattern.literal_nodes().filter(|twin| {
+            twin.kind() == node.kind()
+                && twin.block().is_none()
+                && self.pattern.links[twin.id()] == self.code.links[node.id()]
+        });
         let mut twins: Vec<_> = candidates.filter_map(|twin| Some((twin, self.renames(twin, node)?))).collect();
         twins.sort_by_key(|(_, renames)| renames.len());
         let Some((twin, renames)) = twins.into_iter().next() else { return false };
