@@ -15,6 +15,11 @@ fn local_name(name: &str) -> String {
     if is_reserved(name) { format!("{name}{}", if name.starts_with("__") { "___" } else { "_" }) } else { name.into() }
 }
 
+/// Two constants are keywords in Ruby, unless they have a scope.
+fn constant(path: &[&str]) -> String {
+    format!("{}{}", if matches!(path, ["BEGIN" | "END", ..]) { "Object::" } else { "" }, path.join("::"))
+}
+
 pub fn ruby(file: &Scope) -> String {
     let mut printer = Printer { text: String::new(), line: 1, indent: 0 };
     printer.statements(&file.body);
@@ -93,7 +98,7 @@ impl Printer {
             Form::Bool(truth) => self.text += &truth.to_string(),
             Form::Number(number) => self.text += &number.literal(),
             Form::Local(Local(name, _)) => self.text += &local_name(name),
-            Form::Constant(path) => self.text += &path.join("::"),
+            Form::Constant(path) => self.text += &constant(path),
             Form::Assign(Local(name, _), value) => {
                 self.text += &format!("{} =", local_name(name));
                 self.continued(value, " ", Self::node);
@@ -145,16 +150,21 @@ impl Printer {
 
     fn definition(&mut self, module: &[&str], name: &str, scope: &Scope) {
         let mut path = String::new();
-        for part in module {
+        for (index, part) in module.iter().enumerate() {
             let owner = if path.is_empty() { "Object" } else { &path };
             let test = format!("{owner}.const_defined?(:{part}, false)");
-            path = if path.is_empty() { (*part).into() } else { format!("{path}::{part}") };
+            path = constant(&module[..=index]);
             self.text += &format!("module {path}; end unless {test}; ");
         }
         let parameters: Vec<_> = scope.locals[..scope.parameters].iter().map(|name| local_name(name)).collect();
-        self.text += &format!("def ({path}).{name}({})", parameters.join(", "));
+        // Ruby keeps `_1` to `_9` from `def`, but not from an alias.
+        let mark = if matches!(name.as_bytes(), [b'_', b'1'..=b'9']) { "?" } else { "" };
+        self.text += &format!("def ({path}).{name}{mark}({})", parameters.join(", "));
         self.block(&scope.body);
         self.reach(scope.end_line, "; ");
         self.text += "end";
+        if !mark.is_empty() {
+            self.text += &format!("; {path}.singleton_class.alias_method(:{name}, :{name}{mark})");
+        }
     }
 }
