@@ -148,26 +148,32 @@ pub struct Text {
 
 /// The encodings that a literal can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[allow(missing_docs)]
 pub enum TextEncoding {
     /// The program's own.
     Source,
+    /// UTF-8, as a `\u` escape forces.
     Utf8,
+    /// ASCII-8BIT.
     Binary,
+    /// US-ASCII.
     UsAscii,
 }
 
 /// A value known when compiling.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[allow(missing_docs)]
 pub enum Literal {
-    /// Of any size; the digits are base 2³², least significant first.
+    /// An integer of any size.
     Integer {
+        /// It is below zero.
         negative: bool,
+        /// In base 2³², the least significant first.
         digits: Vec<u32>,
     },
+    /// A float.
     Float(f64),
+    /// A symbol.
     Symbol(NameId),
+    /// A frozen string.
     String(Text),
 }
 

@@ -10,9 +10,8 @@ macro_rules! opcodes {
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $role:ident),* },)*) => {
         /// One instruction.
         #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-        #[allow(missing_docs)]
         pub enum Op {
-            $($(#[$doc])* $name { $($field: role::$role),* },)*
+            $($(#[$doc])* $name { $(#[doc = concat!("See [`Operand::", stringify!($role), "`].")] $field: role::$role),* },)*
         }
 
         impl Op {
@@ -151,10 +150,12 @@ impl Op {
 
 /// What [`Op::Load`] can load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[allow(missing_docs)]
 pub enum Singleton {
+    /// `nil`
     Nil,
+    /// `true`
     True,
+    /// `false`
     False,
     /// For `::Name`.
     Object,
@@ -166,9 +167,8 @@ macro_rules! operators {
     ($($(#[$doc:meta])* $name:ident $text:literal,)*) => {
         /// A method that has an instruction of its own.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-        #[allow(missing_docs)]
         pub enum Operator {
-            $($(#[$doc])* $name,)*
+            $(#[doc = concat!("`", $text, "`")] $(#[$doc])* $name,)*
         }
 
         impl Operator {

@@ -75,25 +75,40 @@ pub struct Outer {
 
 /// One operand of an instruction, by its role.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
 pub enum Operand {
+    /// A register that is read.
     Read(Reg),
+    /// A register that is written.
     Write(Reg),
     /// Read, and perhaps written.
     Update(Reg),
+    /// Registers that are read.
     Reads(Span),
+    /// Registers that are written.
     Writes(Span),
+    /// A local, perhaps of an enclosing function.
     Outer(Outer),
+    /// An instruction to jump to.
     Label(Label),
+    /// One of the program's names.
     Name(NameId),
+    /// One of the function's literals.
     Literal(LiteralId),
+    /// One of the function's calls.
     Call(CallId),
+    /// One of the function's children.
     Child(ChildId),
+    /// One of the function's once-slots.
     Once(OnceId),
+    /// A small integer.
     Int(i32),
+    /// A number of registers.
     Count(u16),
+    /// A choice that the opcode explains.
     Flag(bool),
+    /// The method to call.
     Operator(crate::Operator),
+    /// The value to load.
     Singleton(crate::Singleton),
 }
 

@@ -5,8 +5,10 @@
 
 mod find;
 pub mod last_match;
+mod literal;
 pub mod match_data;
 pub mod matching;
+pub mod option;
 mod program;
 pub mod search;
 mod split;
@@ -22,19 +24,6 @@ pub use text::quote;
 use vernacular_vm::Allocator;
 
 use crate::{encoding, prelude::*};
-
-/// The bits of `Regexp#options`.
-#[allow(missing_docs)]
-pub mod option {
-    pub const IGNORE_CASE: u32 = 1;
-    pub const EXTENDED: u32 = 2;
-    pub const MULTILINE: u32 = 4;
-    pub const FIXED_ENCODING: u32 = 16;
-    pub const NO_ENCODING: u32 = 32;
-    /// The options that have letters, in the order in which they are shown.
-    pub(super) const LETTERS: [(u8, u32); 3] = [(b'm', MULTILINE), (b'i', IGNORE_CASE), (b'x', EXTENDED)];
-    pub(super) const ALL: u32 = IGNORE_CASE | EXTENDED | MULTILINE | FIXED_ENCODING | NO_ENCODING;
-}
 
 /// A Ruby Regexp.
 pub type Regexp = Gc<RegexpData>;

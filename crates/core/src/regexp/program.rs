@@ -17,9 +17,9 @@ use ferroni::{
 use rustc_hash::FxHashMap;
 
 use super::{
+    literal::literal,
     option,
     syntax::{Alphabet, Translation, stand_in, translate},
-    text,
 };
 use crate::{encoding, prelude::*};
 
@@ -189,6 +189,6 @@ impl Program {
 }
 
 fn refuse(vm: &Vm, why: &str, source: Str, options: u32) -> Raised {
-    let literal = text::literal(vm, source, options & !option::NO_ENCODING);
+    let literal = literal(vm, source, options & !option::NO_ENCODING);
     vm.error(vm.classes.regexp_error, [why.as_bytes(), b": ", literal.bytes()].concat())
 }

@@ -66,9 +66,10 @@ impl Groups {
 
 /// What to look for.
 #[derive(Clone, Copy)]
-#[allow(missing_docs)]
 pub enum Pattern {
+    /// A regexp.
     Regexp(Regexp),
+    /// A string, as it is.
     Text(Str),
 }
 
@@ -116,10 +117,12 @@ impl Transcoded {
 
 /// Where a match may start, relative to the position given.
 #[derive(Clone, Copy, PartialEq)]
-#[allow(missing_docs)]
 pub enum Direction {
+    /// There or later.
     Forward,
+    /// There or earlier.
     Backward,
+    /// Just there.
     Here,
 }
 

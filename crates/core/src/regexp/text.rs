@@ -1,48 +1,15 @@
 //! Regexps as text: `inspect`, `to_s`, `Regexp.escape` and `Regexp.union`.
 
-use super::{Regexp, matching::operand, option, parts, program::Program, try_convert};
-use crate::{
-    encoding,
-    prelude::*,
-    string::{ascii_in, unicode::is_printable},
+use super::{
+    Regexp,
+    literal::{between_slashes, literal},
+    matching::operand,
+    option::{self, letters},
+    parts,
+    program::Program,
+    try_convert,
 };
-
-fn letters(options: u32) -> impl Iterator<Item = u8> {
-    option::LETTERS.into_iter().filter(move |(_, bit)| options & bit != 0).map(|(letter, _)| letter)
-}
-
-/// A source as it would be written between slashes. Characters that `shown_in` lacks become escapes.
-fn between_slashes(source: &[u8], encoding: Encoding, shown_in: Encoding) -> Vec<u8> {
-    let (mut out, mut is_escaped) = (Vec::new(), false);
-    let ascii = |out: &mut Vec<u8>, text: &[u8]| out.extend(ascii_in(text, shown_in));
-    for character in encoding.chars(source) {
-        match encoding.decode(character).map(|(code, _)| code) {
-            Some(0x2f) if !is_escaped => ascii(&mut out, br"\/"),
-            Some(code @ ..0x80) if is_escaped || is_printable(code, encoding) || (9..=13).contains(&code) => {
-                ascii(&mut out, &[code as u8]);
-            }
-            Some(0x80..) if encoding == shown_in => out.extend(character),
-            Some(code @ 0x10000..) if encoding.is_unicode() => out.extend(format!(r"\u{{{code:X}}}").bytes()),
-            Some(code @ 0x80..) if encoding.is_unicode() => out.extend(format!(r"\u{code:04X}").bytes()),
-            Some(code @ 0x100..) => out.extend(format!(r"\x{{{code:X}}}").bytes()),
-            Some(code) => ascii(&mut out, format!(r"\x{code:02X}").as_bytes()),
-            None => character.iter().for_each(|byte| ascii(&mut out, format!(r"\x{byte:02X}").as_bytes())),
-        }
-        is_escaped = !is_escaped && encoding.ascii_at(character).is_some_and(|(byte, _)| byte == b'\\');
-    }
-    out
-}
-
-/// A pattern as a literal.
-pub(super) fn literal(vm: &Vm, source: Str, options: u32) -> Str {
-    let encoding = source.encoding();
-    let shown_in =
-        if encoding.is_ascii_compatible() && source.is_valid() { encoding } else { encoding::for_inspect(vm) };
-    let shown_in = if shown_in == Encoding::BINARY && !source.is_ascii() { Encoding::US_ASCII } else { shown_in };
-    let mut out = [b"/", &between_slashes(source.bytes(), encoding, shown_in)[..], b"/"].concat();
-    out.extend(letters(options).chain((options & option::NO_ENCODING != 0).then_some(b'n')));
-    vm.string_in(out, shown_in)
-}
+use crate::{prelude::*, string::ascii_in};
 
 #[method(Regexp, "inspect")]
 fn inspect(vm: &Vm, this: Regexp) -> Str {
