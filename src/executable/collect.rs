@@ -159,11 +159,11 @@ impl Collector<'_> {
         let found = self.resolve(name);
         let Some(path) = self.checked(found)? else { return Ok(false) };
         let mut key = &*path;
-        if name.starts_with("./") {
+        if name.as_bytes().starts_with(b"./") {
             key = path.strip_prefix(env::current_dir().unwrap_or_default()).unwrap_or(&path);
         } else if let Some(folder) = path.ancestors().nth(Path::new(name).iter().count())
             && path.is_absolute()
-            && !name.starts_with(['/', '~'])
+            && !matches!(name.as_bytes(), [b'/' | b'~', ..])
         {
             self.keep_folder(folder);
         }
@@ -171,8 +171,8 @@ impl Collector<'_> {
     }
 
     /// The Ruby file that `require` would load.
-    fn resolve(&mut self, name: &str) -> vernacular_vm::Result<Option<PathBuf>> {
-        let (vm, feature) = (self.vm, [self.vm.string(name).value()]);
+    fn resolve(&mut self, name: &OsStr) -> vernacular_vm::Result<Option<PathBuf>> {
+        let (vm, feature) = (self.vm, [self.vm.string(name.as_bytes()).value()]);
         let search = || vm.call(load_path(vm), "resolve_feature_path", &feature);
         let mut found = search()?;
         if found.is_nil() && (self.has_rubygems || needs_choice(vm, name.as_bytes())) {

@@ -4,6 +4,8 @@
 //! `__FILE__`, the usual ways of joining paths, and `each` on a literal list. Reading bytecode serves every language.
 
 use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
 use vernacular_bytecode::{
@@ -18,9 +20,9 @@ const MOST_CHOICES: usize = 1024;
 
 pub enum Need {
     /// What `require` would be given.
-    Feature(String),
+    Feature(OsString),
     /// A folder that joins `$LOAD_PATH`.
-    Folder(String),
+    Folder(OsString),
     /// A file that the code opens, and finds from its own place.
     Data(PathBuf),
     /// A file whose name cannot be worked out.
@@ -36,8 +38,8 @@ pub struct Request {
 
 #[derive(Clone, PartialEq)]
 enum Known {
-    OneOf(Vec<String>),
-    List(Vec<String>),
+    OneOf(Vec<OsString>),
+    List(Vec<OsString>),
     /// The value of a constant or global.
     Named(String),
 }
@@ -48,7 +50,7 @@ type Registers = HashMap<usize, Known>;
 pub fn find(image: &Image, path: &Path, real: &Path) -> Result<Vec<Request>, Invalid> {
     // The root tells a path that derives from these two from one that is written out, such as `/etc/hosts`.
     let [path, folder] =
-        [path, real.parent().unwrap_or(real)].map(|path| format!("{IMAGINARY_ROOT}{}", path.display()));
+        [path, real.parent().unwrap_or(real)].map(|path| concatenate(IMAGINARY_ROOT.as_ref(), path.as_ref()));
     let mut scan =
         Scan { image, path, folder, registers: Registers::new(), yielded: HashMap::new(), needs: Vec::new() };
     let mut requests = Vec::new();
@@ -99,11 +101,11 @@ fn merge(ours: &mut Registers, theirs: &Registers) {
 
 struct Scan<'a> {
     image: &'a Image,
-    path: String,
-    folder: String,
+    path: OsString,
+    folder: OsString,
     registers: Registers,
     /// What the first parameter of a block may be. A block comes later in the image than its call.
-    yielded: HashMap<FunctionId, Vec<String>>,
+    yielded: HashMap<FunctionId, Vec<OsString>>,
     needs: Vec<Need>,
 }
 
@@ -112,7 +114,7 @@ impl Scan<'_> {
         self.image.name(id).map(|(bytes, _)| String::from_utf8_lossy(bytes).into()).unwrap_or_default()
     }
 
-    fn choices(&self, register: usize) -> Option<&[String]> {
+    fn choices(&self, register: usize) -> Option<&[OsString]> {
         if let Some(Known::OneOf(choices)) = self.registers.get(&register) { Some(choices) } else { None }
     }
 
@@ -120,11 +122,11 @@ impl Scan<'_> {
     fn combine(
         &self,
         registers: impl IntoIterator<Item = usize>,
-        join: impl Fn(&str, &str) -> String,
+        join: impl Fn(&OsStr, &OsStr) -> OsString,
     ) -> Option<Known> {
         let mut registers = registers.into_iter();
-        let first: Vec<String> = self.choices(registers.next()?)?.to_vec();
-        let all = registers.try_fold(first, |heads: Vec<String>, register| -> Option<Vec<String>> {
+        let first: Vec<OsString> = self.choices(registers.next()?)?.to_vec();
+        let all = registers.try_fold(first, |heads: Vec<OsString>, register| -> Option<Vec<OsString>> {
             let tails = self.choices(register).filter(|tails| heads.len() * tails.len() <= MOST_CHOICES)?;
             let pairs = heads.iter().flat_map(|head| tails.iter().map(move |tail| (head, tail)));
             pairs.map(|(head, tail)| Some(join(head, tail)).filter(|text| could_be_path(text))).collect()
@@ -134,13 +136,13 @@ impl Scan<'_> {
 
     /// Follows one instruction, and says whether it is a `require`.
     fn step(&mut self, op: &Op, function: &Function) -> bool {
-        let (concatenate, mut is_required) = (|head: &str, tail: &str| [head, tail].concat(), false);
+        let mut is_required = false;
         let result = match *op {
             Op::Move { src, .. } | Op::ToString { src, .. } => self.registers.get(&src.index()).cloned(),
             Op::NewString { literal, .. } | Op::LoadLiteral { literal, .. } => {
                 match &function.literals[literal.index()] {
                     Literal::String(text) => {
-                        str::from_utf8(&text.bytes).ok().filter(|text| could_be_path(text)).map(one)
+                        Some(OsStr::from_bytes(&text.bytes)).filter(|text| could_be_path(text)).map(one)
                     }
                     _ => None,
                 }
@@ -187,11 +189,11 @@ impl Scan<'_> {
         };
         let folder = self.folder.clone();
         match (&*receiver, &*self.name(call.name), arguments.len()) {
-            ("Kernel", "require", 1) => self.ask(first, str::to_owned),
+            ("Kernel", "require", 1) => self.ask(first, OsStr::to_owned),
             ("Kernel", "require_relative", 1) => self.ask(first, |name| expand(name, &folder)),
             // Programs often have a `load` of their own, or load their users' files.
-            ("Kernel", "load", 1 | 2) if self.choices(first).is_some() => self.ask(first, str::to_owned),
-            (_, "autoload", 2) => self.ask(first + 1, str::to_owned),
+            ("Kernel", "load", 1 | 2) if self.choices(first).is_some() => self.ask(first, OsStr::to_owned),
+            (_, "autoload", 2) => self.ask(first + 1, OsStr::to_owned),
             ("Kernel", "__dir__", 0) => return Some(one(&folder)),
             ("Kernel", "source_file", 0) => return Some(one(&self.path)),
             (
@@ -204,10 +206,10 @@ impl Scan<'_> {
                 self.open(first);
                 return self.registers.get(&first).cloned();
             }
-            ("File", "join", _) => return self.combine(arguments, |head, tail| format!("{head}/{tail}")),
+            ("File", "join", _) => return self.combine(arguments, |head, tail| [head, tail].join(OsStr::new("/"))),
             ("File", "expand_path" | "absolute_path" | "realpath", 1 | 2) => return self.combine(arguments, expand),
             ("File", "dirname", 1) => {
-                let parent = |path: &String| Some(Path::new(path).parent()?.to_str()?.to_owned());
+                let parent = |path: &OsString| Some(Path::new(path).parent()?.into());
                 return self.choices(first)?.iter().map(parent).collect::<Option<_>>().map(Known::OneOf);
             }
             (_, "unshift" | "prepend" | "push" | "append", _) => return self.add_folders(this, arguments),
@@ -222,15 +224,14 @@ impl Scan<'_> {
         None
     }
 
-    fn ask(&mut self, register: usize, feature: impl Fn(&str) -> String) {
-        let features = |names: &[String]| names.iter().map(|name| Need::Feature(unrooted(&feature(name)))).collect();
+    fn ask(&mut self, register: usize, feature: impl Fn(&OsStr) -> OsString) {
+        let features = |names: &[OsString]| names.iter().map(|name| Need::Feature(unrooted(&feature(name)))).collect();
         self.needs = self.choices(register).map_or_else(|| vec![Need::Unknown], features);
     }
 
     fn open(&mut self, register: usize) {
-        let own =
-            self.choices(register).unwrap_or_default().iter().filter_map(|path| path.strip_prefix(IMAGINARY_ROOT));
-        self.needs = own.map(|path| Need::Data(expand(path, "/").into())).collect();
+        let own = self.choices(register).unwrap_or_default().iter().filter_map(|path| below_root(path));
+        self.needs = own.map(|path| Need::Data(expand(path, "/".as_ref()).into())).collect();
     }
 
     /// Notes what is added to `list`, if that is the load path.
@@ -246,20 +247,28 @@ impl Scan<'_> {
     }
 }
 
-fn one(text: &str) -> Known {
+fn concatenate(head: &OsStr, tail: &OsStr) -> OsString {
+    [head, tail].into_iter().collect()
+}
+
+fn one(text: &OsStr) -> Known {
     Known::OneOf(vec![text.into()])
 }
 
-fn unrooted(path: &str) -> String {
-    path.strip_prefix(IMAGINARY_ROOT).unwrap_or(path).into()
+fn below_root(path: &OsStr) -> Option<&OsStr> {
+    path.as_bytes().strip_prefix(IMAGINARY_ROOT.as_bytes()).map(OsStr::from_bytes)
 }
 
-fn could_be_path(text: &str) -> bool {
-    text.len() <= 4096 && !text.contains('\0')
+fn unrooted(path: &OsStr) -> OsString {
+    below_root(path).unwrap_or(path).into()
+}
+
+fn could_be_path(text: &OsStr) -> bool {
+    text.len() <= 4096 && !text.as_bytes().contains(&0)
 }
 
 /// As `File.expand_path` does it.
-fn expand(name: &str, base: &str) -> String {
+fn expand(name: &OsStr, base: &OsStr) -> OsString {
     let mut path = PathBuf::new();
     for part in Path::new(base).join(name).components() {
         match part {
@@ -267,5 +276,5 @@ fn expand(name: &str, base: &str) -> String {
             part => path.push(part),
         }
     }
-    path.display().to_string()
+    path.into()
 }

@@ -116,7 +116,8 @@ module Vernacular
       end
 
       def near(path)
-        real = File.realpath(path)
+        # A name that is not valid in its encoding comes back as binary, which `require_relative` cannot join to others.
+        real = File.realpath(path).force_encoding(path.encoding)
       rescue SystemCallError
         nil
       else

@@ -5,6 +5,7 @@ mod codec;
 mod conversion;
 mod converter;
 mod errors;
+mod locale;
 mod options;
 mod transcode;
 
@@ -16,7 +17,7 @@ use vernacular_vm::{FromValue, MethodBody, Visibility};
 use crate::prelude::*;
 
 /// The inside of an `Encoding` object.
-pub struct EncodingData(pub Encoding);
+struct EncodingData(Encoding);
 
 impl Native for EncodingData {
     const NAME: &'static str = "encoding";
@@ -31,7 +32,7 @@ struct Encodings {
 
 impl Default for Encodings {
     fn default() -> Encodings {
-        let locale = locale_from_environment();
+        let locale = locale::from_environment();
         Encodings { objects: Vec::new(), external: locale, internal: None, locale }
     }
 }
@@ -44,22 +45,13 @@ impl Native for Encodings {
     }
 }
 
-fn locale_from_environment() -> Encoding {
-    let setting = |name| std::env::var(name).ok().filter(|locale| !locale.is_empty());
-    let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(setting).unwrap_or_default();
-    match locale.split(['.', '@']).nth(1) {
-        _ if matches!(&*locale, "" | "C" | "POSIX") => Encoding::US_ASCII,
-        charset => charset.and_then(|name| Encoding::named(name.as_bytes())).unwrap_or(Encoding::UTF_8),
-    }
-}
-
 /// The `Encoding` object for an encoding.
 pub fn to_value(vm: &Vm, encoding: Encoding) -> Value {
     vm.state::<Encodings>().objects[encoding.index()]
 }
 
 /// The encoding, if this is an `Encoding` object.
-pub fn as_encoding(value: Value) -> Option<Encoding> {
+pub(crate) fn as_encoding(value: Value) -> Option<Encoding> {
     value.downcast::<EncodingData>().map(|object| object.0)
 }
 
@@ -85,7 +77,7 @@ pub fn locale(vm: &Vm) -> Encoding {
 }
 
 /// The encoding that `inspect` methods give their results in.
-pub fn for_inspect(vm: &Vm) -> Encoding {
+pub(crate) fn for_inspect(vm: &Vm) -> Encoding {
     let state = vm.state::<Encodings>();
     Some(state.internal.unwrap_or(state.external)).filter(|it| it.is_ascii_compatible()).unwrap_or(Encoding::US_ASCII)
 }
@@ -138,7 +130,7 @@ impl FromValue for ToEncoding {
 }
 
 /// The encoding of a string, symbol, regexp or IO, or the one that an `Encoding` stands for.
-pub fn encoding_of(vm: &Vm, value: Value) -> Result<Option<Encoding>> {
+pub(crate) fn encoding_of(vm: &Vm, value: Value) -> Result<Option<Encoding>> {
     Ok(match (value.as_string(), value.as_symbol()) {
         (Some(string), _) => Some(string.encoding()),
         (_, Some(symbol)) => Some(symbol.encoding(vm)),
