@@ -73,7 +73,8 @@ impl Vm {
 
     /// Makes a caught exception `$!`, and returns the one before.
     pub fn swap_error(&self, caught: Value) -> Value {
-        if caught.downcast::<Unwind>().is_some() { self.error.get() } else { self.error.replace(caught) }
+        let is_error = caught.is_nil() || self.is_a(caught, self.classes.exception);
+        if is_error { self.error.replace(caught) } else { self.error.get() }
     }
 
     /// Ends the unwinding, and returns what a handler's register gets.
@@ -86,7 +87,12 @@ impl Vm {
 
     /// Goes on with the unwinding that [`Vm::catch`] ended.
     pub fn rethrow(&self, caught: Value) -> Raised {
-        self.unwind(caught.downcast::<Unwind>().map_or(Unwind::Exception(caught), |unwind| *unwind))
+        match caught.downcast::<Unwind>() {
+            Some(unwind) => self.unwind(*unwind),
+            None if self.is_a(caught, self.classes.exception) => self.unwind(Unwind::Exception(caught)),
+            // The verifier does not know what a register holds.
+            None => self.type_error("exception object expected"),
+        }
     }
 
     pub(super) fn block_param(&self, env: Env, local: Outer) -> Value {
