@@ -80,7 +80,7 @@ impl BinaryOp {
         Ok(Number::from(match self {
             Self::Add => a + b,
             Self::Sub => a - b,
-            Self::Mul => limit.check(a.bits() + b.bits()).map(|()| a * b)?,
+            Self::Mul => limit.check(a.bits() + b.bits()).map(|()| big::multiply(a, b))?,
             Self::Div => big::divmod(a, b)?.0,
             Self::Mod => big::divmod(a, b)?.1,
             Self::Pow if *b < BigInt::ZERO && a.bits() != 1 => {
@@ -203,7 +203,7 @@ impl Number {
     /// `Integer.sqrt(self)`.
     pub fn integer_sqrt(&self) -> Result<Self> {
         match self {
-            Self::Int(value @ 0..) => Ok(Self::Int(value.isqrt())),
+            Self::Int(value) if let Some(root) = int::sqrt(*value) => Ok(Self::Int(root)),
             _ => Ok(big::sqrt(self.to_integer()?.to_rational()?.numerator())?.into()),
         }
     }

@@ -6,11 +6,25 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{FromPrimitive, One, Signed, ToPrimitive, Zero};
 
-use crate::{Error, Limit, Result, Rounding, float};
+use crate::{Error, Limit, Result, Rounding, float, huge};
+
+/// `a * b`.
+pub fn multiply(a: &BigInt, b: &BigInt) -> BigInt {
+    if a.bits().min(b.bits()) > huge::BITS { huge::multiply(a, b) } else { a * b }
+}
+
+/// `a.to_s(radix)`, for a radix from 2 to 36.
+pub fn to_string(a: &BigInt, radix: u32) -> String {
+    if a.bits() > huge::BITS && !radix.is_power_of_two() { huge::to_string(a, radix) } else { a.to_str_radix(radix) }
+}
 
 /// `a.divmod(b)`.
 pub fn divmod(a: &BigInt, b: &BigInt) -> Result<(BigInt, BigInt)> {
-    if b.is_zero() { Err(Error::ZeroDivision) } else { Ok(a.div_mod_floor(b)) }
+    match b.bits() {
+        0 => Err(Error::ZeroDivision),
+        bits if bits > huge::BITS && a.bits() > bits + huge::BITS => Ok(huge::divmod(a, b)),
+        _ => Ok(a.div_mod_floor(b)),
+    }
 }
 
 /// `a << count`; a negative count shifts right.
@@ -33,8 +47,9 @@ pub fn pow(base: &BigInt, exponent: &BigInt, limit: Limit) -> Result<BigInt> {
     }
     let exponent = exponent.magnitude().to_u32().ok_or(Error::TooLarge)?;
     let (leading, dropped) = split(base);
-    limit.check(((leading.abs().log2() + dropped as f64) * f64::from(exponent)) as u64 + 1)?;
-    Ok(base.pow(exponent))
+    let bits = ((leading.abs().log2() + dropped as f64) * f64::from(exponent)) as u64 + 1;
+    limit.check(bits)?;
+    Ok(if bits > 2 * huge::BITS { huge::pow(base, exponent) } else { base.pow(exponent) })
 }
 
 /// `base.pow(exponent.abs, modulus)`, with the sign of the modulus.

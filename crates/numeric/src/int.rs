@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use crate::Rounding;
+
 /// `a / b`, rounded toward negative infinity. `None` for a zero divisor or on overflow.
 #[inline]
 pub fn div(a: i64, b: i64) -> Option<i64> {
@@ -52,6 +54,20 @@ pub fn pow_mod(base: i64, exponent: i64, modulus: i64) -> Option<i64> {
         bits.fold(times(1, 1), |power, bit| if bit { times(times(power, power), base) } else { times(power, power) })
             as i64
     })
+}
+
+/// `a.round(digits)`, `a.floor(digits)` and their kin. `None` on overflow.
+#[inline]
+pub fn round(a: i64, digits: i64, mode: Rounding) -> Option<i64> {
+    let unit = pow(10, digits.min(0).checked_neg()?)?;
+    mode.divide(&a, &unit).checked_mul(unit)
+}
+
+/// `Integer.sqrt(a)`. `None` if it is negative.
+#[inline]
+pub fn sqrt(a: i64) -> Option<i64> {
+    // The root of a float is quicker, and never rounds up to a whole number below this.
+    if (0..1 << 52).contains(&a) { Some((a as f64).sqrt() as i64) } else { a.checked_isqrt() }
 }
 
 /// `Integer#bit_length`: the position of the highest bit that differs from the sign.

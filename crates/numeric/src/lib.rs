@@ -16,6 +16,7 @@ mod arithmetic;
 pub mod big;
 mod error;
 pub mod float;
+mod huge;
 pub mod int;
 pub mod math;
 mod number;

@@ -137,7 +137,7 @@ impl Number {
     /// `round`, `floor`, `ceil` or `truncate`. With no digits after the point, the result is an integer.
     pub fn round(&self, digits: i32, mode: Rounding, limit: Limit) -> Result<Self> {
         Ok(match self {
-            Self::Int(_) if digits >= 0 => self.clone(),
+            Self::Int(value) if let Some(rounded) = int::round(*value, digits.into(), mode) => Self::Int(rounded),
             Self::Int(value) => big::round(&(*value).into(), digits, mode, limit)?.into(),
             Self::Big(value) => big::round(value, digits, mode, limit)?.into(),
             Self::Float(value) if digits > 0 => float::round_digits(*value, digits.unsigned_abs(), mode).into(),
@@ -199,7 +199,7 @@ impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Int(value) => value.fmt(f),
-            Self::Big(value) => value.fmt(f),
+            Self::Big(value) => f.pad(&big::to_string(value, 10)),
             Self::Float(value) => f.write_str(&float::to_string(*value)),
             Self::Rational(value) => value.fmt(f),
         }

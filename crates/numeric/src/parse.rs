@@ -167,9 +167,15 @@ impl<'a> Scanner<'a> {
 
     fn positional(&mut self, radix: u32, exponent_mark: u8) -> Option<Positional> {
         let mut digits = Vec::new();
-        self.digits(radix, |digit| digits.push(digit));
-        let fraction_length = if self.eat(b'.') { self.digits(radix, |digit| digits.push(digit)) as i64 } else { 0 };
-        if digits.is_empty() {
+        let (fraction_length, exponent) = self.digits_and_scale(radix, exponent_mark, |digit| digits.push(digit))?;
+        Some(Positional { digits, fraction_length, exponent })
+    }
+
+    /// Passes on the digits from both sides of a point. It gives the count of those after it, and the exponent.
+    fn digits_and_scale(&mut self, radix: u32, exponent_mark: u8, mut each: impl FnMut(u8)) -> Option<(i64, i64)> {
+        let whole_length = self.digits(radix, &mut each);
+        let fraction_length = if self.eat(b'.') { self.digits(radix, each) } else { 0 };
+        if whole_length + fraction_length == 0 {
             return None;
         }
         let (mut ahead, mut exponent) = (*self, 0i64);
@@ -181,7 +187,7 @@ impl<'a> Scanner<'a> {
                 exponent = if negative { -exponent } else { exponent };
             }
         }
-        Some(Positional { digits, fraction_length, exponent })
+        Some((fraction_length as i64, exponent))
     }
 
     fn float(&mut self) -> Option<f64> {
@@ -196,9 +202,10 @@ impl<'a> Scanner<'a> {
                 );
             }
         }
-        let number = self.positional(10, b'e')?;
-        let digits: String = number.digits.iter().map(|digit| char::from(b'0' + digit)).collect();
-        Some(sign * format!("{digits}e{}", number.exponent - number.fraction_length).parse::<f64>().ok()?)
+        let start = self.rest;
+        self.digits_and_scale(10, b'e', drop)?;
+        let text = str::from_utf8(&start[..start.len() - self.rest.len()]).ok()?;
+        Some(sign * text.parse::<f64>().or_else(|_| text.replace('_', "").parse()).ok()?)
     }
 
     /// Unlike a float, a rational has no exponent straight after its point.

@@ -2,9 +2,8 @@
 
 use std::cmp::Ordering;
 
-use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::{Signed, Zero};
+use num_traits::Signed;
 
 /// Which neighbour a value between two results goes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,9 +45,10 @@ impl Rounding {
     }
 
     /// `numerator / denominator`, rounded to a whole number. The denominator is positive.
-    pub(crate) fn divide(self, numerator: &BigInt, denominator: &BigInt) -> BigInt {
+    #[inline]
+    pub(crate) fn divide<T: Integer + Signed>(self, numerator: &T, denominator: &T) -> T {
         let (quotient, rest) = numerator.div_rem(denominator);
-        let excess = (rest.magnitude() << 1u8).cmp(denominator.magnitude());
+        let excess = rest.abs().cmp(&(denominator.abs() - rest.abs()));
         if !rest.is_zero() && self.rounds_away(rest.is_negative(), excess, quotient.is_odd()) {
             quotient + rest.signum()
         } else {

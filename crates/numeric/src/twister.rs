@@ -48,10 +48,14 @@ impl Twister {
     }
 
     fn refill(&mut self) {
-        for index in 0..WORDS {
-            let joined = self.state[index] & 1 << 31 | self.state[(index + 1) % WORDS] & u32::MAX >> 1;
-            self.state[index] = self.state[(index + SHIFT) % WORDS] ^ joined >> 1 ^ ((joined & 1) * 0x9908_b0df);
-        }
+        let mut twist = |index: usize, next: usize, far: usize| {
+            let joined = self.state[index] & 1 << 31 | self.state[next] & u32::MAX >> 1;
+            self.state[index] = self.state[far] ^ joined >> 1 ^ (joined & 1).wrapping_neg() & 0x9908_b0df;
+        };
+        // Split where the indexes wrap around, so that each loop is vectorised.
+        (0..WORDS - SHIFT).for_each(|index| twist(index, index + 1, index + SHIFT));
+        (WORDS - SHIFT..WORDS - 1).for_each(|index| twist(index, index + 1, index + SHIFT - WORDS));
+        twist(WORDS - 1, 0, SHIFT - 1);
         self.used = 0;
     }
 

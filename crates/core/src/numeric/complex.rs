@@ -7,7 +7,7 @@ use vernacular_numeric::{
     parse::{self, ComplexParts},
 };
 
-use super::{OrRaise, Whole, ascii, coerce, conversion, integer, limit, number, number_value, operators, undefine};
+use super::{OrRaise, ascii, coerce, conversion, integer, limit, number, number_value, operators, undefine};
 use crate::prelude::*;
 
 const ZERO: Value = Value::fixnum(0);
@@ -377,9 +377,7 @@ fn is_infinite(vm: &Vm, this: This) -> Result<Option<Value>> {
 
 #[method(Complex)]
 fn denominator(vm: &Vm, this: This) -> Result {
-    let of = |part| vm.convert::<Whole>(vm.call(part, "denominator", &[])?).map(|whole| whole.0.into_owned());
-    let [real, imaginary] = [of(this.real)?, of(this.imaginary)?].map(|big| Whole(std::borrow::Cow::Owned(big)));
-    Ok(vm.big_integer(integer::lcm(vm, real, imaginary)))
+    integer::lcm(vm, vm.call(this.real, "denominator", &[])?, vm.call(this.imaginary, "denominator", &[])?)
 }
 
 #[method(Complex)]

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use num_integer::Integer as _;
 use num_traits::{Signed, Zero};
-use vernacular_numeric::{BigInt, BinaryOp, big, int};
+use vernacular_numeric::{BinaryOp, big, int};
 
 use super::{
     OrRaise, Real, ToSmallInt, Whole, ascii, coerce, conversion, generic, number, number_value,
@@ -46,7 +46,7 @@ fn to_s(vm: &Vm, this: Value, radix: Option<ToSmallInt>) -> Result<Str> {
     }
     let Whole(this) = vm.convert(this)?;
     vm.check_length((this.bits() / u64::from(radix.ilog2())) as usize, Str::MAX_LENGTH, "string")?;
-    Ok(ascii(vm, this.to_str_radix(radix)))
+    Ok(ascii(vm, big::to_string(&this, radix)))
 }
 
 #[method(Integer, "to_i", "to_int")]
@@ -254,13 +254,22 @@ fn gcd(vm: &Vm, this: Value, other: Value) -> Result {
 }
 
 #[method(Integer)]
-pub(super) fn lcm(_: &Vm, Whole(this): Whole, Whole(other): Whole) -> BigInt {
-    if this.is_zero() { BigInt::ZERO } else { (&*this / big::gcd(&this, &other) * &*other).abs() }
+pub(super) fn lcm(vm: &Vm, this: Value, other: Value) -> Result {
+    let divisor = gcd(vm, this, other)?;
+    if divisor == ZERO {
+        return Ok(ZERO);
+    }
+    let multiple = binary(vm, binary(vm, this, BinaryOp::Div, divisor)?, BinaryOp::Mul, other)?;
+    if order(multiple, ZERO) == Some(Some(Ordering::Less)) {
+        binary(vm, ZERO, BinaryOp::Sub, multiple)
+    } else {
+        Ok(multiple)
+    }
 }
 
 #[method(Integer)]
 fn gcdlcm(vm: &Vm, this: Value, other: Value) -> Result<Array> {
-    Ok(vm.array(&[gcd(vm, this, other)?, vm.big_integer(lcm(vm, vm.convert(this)?, vm.convert(other)?))]))
+    Ok(vm.array(&[gcd(vm, this, other)?, lcm(vm, this, other)?]))
 }
 
 #[method(Integer)]
@@ -295,8 +304,11 @@ fn coerce_with(vm: &Vm, this: Value, other: Value) -> Result<Array> {
 }
 
 #[method(Integer, singleton)]
-fn sqrt(vm: &Vm, _: Value, value: Value) -> Result<Real> {
-    vm.convert::<Real>(vm.to_integer(value)?)?.0.integer_sqrt().map(Real).or_raise(vm)
+fn sqrt(vm: &Vm, _: Value, value: Value) -> Result {
+    match value.as_fixnum().and_then(int::sqrt) {
+        Some(root) => Ok(Value::fixnum(root)),
+        None => Ok(number_value(vm, vm.convert::<Real>(vm.to_integer(value)?)?.0.integer_sqrt().or_raise(vm)?)),
+    }
 }
 
 #[method(Integer, singleton)]

@@ -34,6 +34,7 @@ pub fn number(value: Value) -> Option<Number> {
 }
 
 /// The Ruby value of a number.
+#[inline]
 pub fn number_value(vm: &Vm, number: Number) -> Value {
     match number {
         Number::Int(small) => vm.integer(small),

@@ -103,7 +103,12 @@ impl Source {
         Ok(drawn)
     }
 
+    #[inline]
     fn up_to(self, vm: &Vm, most: u64) -> Result<u64> {
+        if let (Source::Twister(generator), Ok(most @ 1..)) = (self, u32::try_from(most)) {
+            let (twister, mask) = (twister(vm, generator)?, u32::MAX >> most.leading_zeros());
+            return Ok(std::iter::repeat_with(|| twister.word() & mask).find(|&word| word <= most).unwrap_or(0).into());
+        }
         let words = [(most >> 32) as u32, most as u32];
         let drawn = self.words_up_to(vm, &words[most.leading_zeros() as usize / 32..])?;
         Ok(drawn.iter().fold(0, |sum, &word| sum << 32 | u64::from(word)))

@@ -1,6 +1,6 @@
 //! `round`, `floor`, `ceil` and `truncate`.
 
-use vernacular_numeric::{Rounding, float};
+use vernacular_numeric::{Rounding, float, int};
 
 use super::{OrRaise, Real, ToSmallInt, limit, number_value, rational::Fraction};
 use crate::prelude::*;
@@ -10,6 +10,12 @@ fn rounded(vm: &Vm, this: Value, digits: Option<Value>, mode: Rounding) -> Resul
     match (digits, this.as_float().and_then(|value| float::to_i64(float::round_whole(value, mode)))) {
         (None, Some(whole)) => Ok(vm.integer(whole)),
         (None, None) if this.is_integer() => Ok(this),
+        (Some(digits), _)
+            if let Some((whole, digits @ ..0)) = this.as_fixnum().zip(digits.as_fixnum())
+                && let Some(result) = int::round(whole, digits, mode) =>
+        {
+            Ok(vm.integer(result))
+        }
         _ => rounded_slowly(vm, this, digits, mode),
     }
 }
