@@ -17,3 +17,8 @@ p [Time.at(0, in: zone), Time.new(2000, in: zone).getutc, Time.at(0, in: zone).s
 # prints: [1970-01-01 02:00:00 +0200, 1999-12-31 22:00:00 UTC, "Two"]
 Time.at(0, in: "+24:00") # raises: ArgumentError: utc_offset out of range
 Time.at(0).freeze.utc # raises: FrozenError: can't modify frozen Time: 1969-12-31 19:00:00 -0500
+
+# Each half hour across both changes of a year, forward and back, whatever was asked just before.
+ENV["TZ"] = "EST5EDT,M3.2.0,M11.1.0"
+halves = [1_710_000_000, 1_730_560_000].flat_map { |start| (0..96).map { start + (it * 1800) } }
+p [halves, halves.reverse].map { |all| all.count { Time.at(it).dst? } } # prints: [97, 97]

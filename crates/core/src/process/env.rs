@@ -50,6 +50,9 @@ fn env_get(vm: &Vm, name: Value) -> Result<Option<Str>> {
 #[primitive]
 fn env_set(vm: &Vm, name: Value, value: Value) -> Result<()> {
     let (name, value) = (env_name(vm, name)?, value.non_nil().map(|value| env_value(vm, value)).transpose()?);
+    if name.bytes() == b"TZ" {
+        crate::time::system::forget_zone(vm);
+    }
     if is_possible(name.bytes()) {
         sys::set_variable(
             OsStr::from_bytes(name.bytes()),

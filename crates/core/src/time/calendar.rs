@@ -61,6 +61,7 @@ pub enum Calendar {
 
 impl Calendar {
     /// Days since 1970. A day past the end of its month runs on into the next.
+    #[inline]
     pub fn day_number(self, year: i64, month: i64, day: i64) -> i64 {
         let year = year - i64::from(month < 3);
         let skipped = if self == Calendar::Julian { 2 } else { year.div_euclid(100) - year.div_euclid(400) };
@@ -68,6 +69,7 @@ impl Calendar {
     }
 
     /// The year, month and day at so many days since 1970.
+    #[inline]
     pub fn date(self, days: i64) -> (i64, i64, i64) {
         let century = if self == Calendar::Julian { 0 } else { (4 * (days + EPOCH) + 3).div_euclid(DAYS_IN_CYCLE) };
         let in_century = days - self.day_number(century * 100, 3, 1);
@@ -87,23 +89,37 @@ pub fn seconds_at(year: &Number, [month, day, hour, minute, second]: [i64; 5]) -
 
 impl Civil {
     /// The date and time at so many nanoseconds since 1970.
+    #[inline(always)]
     pub fn at(nanos: &Number) -> Civil {
-        let (seconds, nanos) = split(nanos, BILLION);
-        let (cycles, seconds) = split(&seconds, CYCLE);
-        let seconds = small(&seconds, Rounding::Floor);
-        let (days, clock) = (seconds / DAY, seconds % DAY);
+        match *nanos {
+            Number::Int(nanos) => Civil::near(nanos.div_euclid(BILLION), nanos.rem_euclid(BILLION).into()),
+            _ => Civil::far(nanos),
+        }
+    }
+
+    /// The same, at so many seconds and then less than a billion nanoseconds.
+    #[inline(always)]
+    pub(super) fn near(seconds: i64, nanos: Number) -> Civil {
+        let (days, clock) = (seconds.div_euclid(DAY), seconds.rem_euclid(DAY));
         let (year, month, day) = Calendar::Gregorian.date(days);
         Civil {
-            year: plus(&times(&cycles, 400), &year.into()),
+            year: year.into(),
             month,
             day,
             hour: clock / 3600,
             minute: clock / 60 % 60,
             second: clock % 60,
             nanos,
-            weekday: (days + 4) % 7,
+            weekday: (days + 4).rem_euclid(7),
             year_day: days - Calendar::Gregorian.day_number(year, 1, 0),
         }
+    }
+
+    fn far(nanos: &Number) -> Civil {
+        let (seconds, nanos) = split(nanos, BILLION);
+        let (cycles, seconds) = split(&seconds, CYCLE);
+        let in_first_cycle = Civil::near(small(&seconds, Rounding::Floor), nanos);
+        Civil { year: plus(&times(&cycles, 400), &in_first_cycle.year), ..in_first_cycle }
     }
 
     /// The year and week of ISO 8601, in which a week belongs to the year of its Thursday.

@@ -148,10 +148,10 @@ fn initialize(vm: &Vm, this: Gc<Slot>, args: Args, keywords: Keywords) -> Result
 
 fn fill(vm: &Vm, this: Gc<Slot>, instant: Instant) -> Result<()> {
     vm.check_frozen(this)?;
-    if this.0.is_some() {
+    if this.instant().is_some() {
         return Err(vm.type_error(format!("already initialized {}", vm.class_name(this))));
     }
-    this.edit().0 = Some(instant);
+    *this.edit() = Slot::of(vm, instant);
     Ok(())
 }
 

@@ -8,7 +8,7 @@ pub fn exactly(left: &Number, op: BinaryOp, right: &Number) -> Number {
 }
 
 /// The number as an integer, if it is a whole rational.
-#[inline]
+#[inline(always)]
 pub fn simplified(number: Number) -> Number {
     match number {
         Number::Rational(fraction) if fraction.is_whole() => fraction.numerator().clone().into(),
@@ -28,19 +28,19 @@ fn quickly(left: &Number, op: BinaryOp, right: &Number, checked: fn(i64, i64) ->
 }
 
 /// The sum.
-#[inline]
+#[inline(always)]
 pub fn plus(left: &Number, right: &Number) -> Number {
     quickly(left, BinaryOp::Add, right, i64::checked_add)
 }
 
 /// The difference.
-#[inline]
+#[inline(always)]
 pub fn minus(left: &Number, right: &Number) -> Number {
     quickly(left, BinaryOp::Sub, right, i64::checked_sub)
 }
 
 /// The product.
-#[inline]
+#[inline(always)]
 pub fn times(left: &Number, factor: i64) -> Number {
     quickly(left, BinaryOp::Mul, &factor.into(), i64::checked_mul)
 }
@@ -51,16 +51,20 @@ pub fn over(left: &Number, divisor: i64) -> Number {
 }
 
 /// How many whole units there are, and what is left.
-#[inline]
+#[inline(always)]
 pub fn split(number: &Number, unit: i64) -> (Number, Number) {
     if let Number::Int(small) = number {
         return (small.div_euclid(unit).into(), small.rem_euclid(unit).into());
     }
+    split_wide(number, unit)
+}
+
+fn split_wide(number: &Number, unit: i64) -> (Number, Number) {
     number.divmod(&unit.into()).map_or((0.into(), 0.into()), |(count, rest)| (count, simplified(rest)))
 }
 
 /// A number that is known to be small, as a machine integer.
-#[inline]
+#[inline(always)]
 pub fn small(number: &Number, mode: Rounding) -> i64 {
     if let Number::Int(small) = number {
         return *small;

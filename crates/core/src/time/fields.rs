@@ -1,18 +1,29 @@
 //! The parts of a time.
 
-use vernacular_numeric::{Number, Rounding};
+use vernacular_numeric::Rounding;
 
-use super::{BILLION, Instant, float_seconds, over, small, split, zone::Zone};
+use super::{BILLION, Instant, Slot, calendar::Civil, float_seconds, over, small, split, zone::Zone};
 use crate::{
     numeric::{OrRaise, Real, ascii, number_value},
     prelude::*,
 };
 
+/// The seconds since 1970 of an everyday time, and its offset.
+#[inline(always)]
+fn everyday(this: Value) -> Option<(i64, i64)> {
+    let Slot::Small { nanos, offset, .. } = *this.downcast::<Slot>()? else { return None };
+    Some((nanos.div_euclid(BILLION), offset))
+}
+
 macro_rules! fields {
     ($($field:ident: $($name:literal),*;)*) => {$(
         #[method(Time, $($name),*)]
-        fn $field(vm: &Vm, this: Instant) -> Value {
-            number_value(vm, Number::from(this.civil().$field))
+        fn $field(vm: &Vm, this: Value) -> Result {
+            // Apart from the general case, so that only this field is worked out.
+            if let Some((seconds, offset)) = everyday(this) {
+                return Ok(number_value(vm, Civil::near(seconds + offset, 0.into()).$field.into()));
+            }
+            Ok(number_value(vm, vm.convert::<Instant>(this)?.civil().$field.into()))
         }
     )*};
 }
@@ -48,8 +59,11 @@ weekdays! {
 }
 
 #[method(Time, "to_i", "tv_sec")]
-fn to_i(_: &Vm, this: Instant) -> Real {
-    Real(this.seconds())
+fn to_i(vm: &Vm, this: Value) -> Result {
+    match everyday(this) {
+        Some((seconds, _)) => Ok(vm.integer(seconds)),
+        None => Ok(number_value(vm, vm.convert::<Instant>(this)?.seconds())),
+    }
 }
 
 #[method(Time)]

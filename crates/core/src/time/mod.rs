@@ -9,7 +9,7 @@ pub mod exact;
 mod fields;
 mod marshal;
 pub mod strftime;
-mod system;
+pub mod system;
 mod text;
 mod zone;
 
@@ -38,28 +38,78 @@ pub struct Instant {
     is_dst: bool,
 }
 
-/// `None` between `allocate` and `initialize`.
-struct Slot(Option<Instant>);
+/// How a Time keeps its [`Instant`]. An everyday one needs no destructor, and is read without copying a [`Number`].
+#[derive(Clone, Copy)]
+enum Slot {
+    /// Between `allocate` and `initialize`.
+    Blank,
+    Small {
+        nanos: i64,
+        offset: i64,
+        zone: Zone,
+        is_dst: bool,
+    },
+    Wide(Gc<Instant>),
+}
+
+impl Slot {
+    #[inline(always)]
+    fn of(vm: &Vm, instant: Instant) -> Slot {
+        match instant {
+            Instant { nanos: Number::Int(nanos), offset: Number::Int(offset), zone, is_dst } => {
+                Slot::Small { nanos, offset, zone, is_dst }
+            }
+            wide => Slot::Wide(vm.hidden(wide)),
+        }
+    }
+
+    #[inline(always)]
+    fn instant(self) -> Option<Instant> {
+        match self {
+            Slot::Blank => None,
+            Slot::Small { nanos, offset, zone, is_dst } => {
+                Some(Instant { nanos: nanos.into(), offset: offset.into(), zone, is_dst })
+            }
+            Slot::Wide(wide) => Some(Instant::clone(&wide)),
+        }
+    }
+}
 
 impl Native for Slot {
     const NAME: &'static str = "time";
 
     fn trace(&self, tracer: &mut Tracer) {
-        if let Some(Instant { zone: Zone::Local(value) | Zone::Fixed(value) | Zone::Object(value), .. }) = &self.0 {
-            tracer.visit(value);
+        match self {
+            Slot::Blank => {}
+            Slot::Small { zone, .. } => tracer.visit(&zone.value()),
+            Slot::Wide(wide) => tracer.visit(wide),
         }
     }
 }
 
+impl Native for Instant {
+    const NAME: &'static str = "instant";
+
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit(&self.zone.value());
+    }
+}
+
 impl FromValue for Instant {
+    #[inline(always)]
     fn from_value(vm: &Vm, value: Value) -> Result<Instant> {
-        let instant = vm.convert::<Gc<Slot>>(value)?.0.clone();
+        let instant = vm.convert::<Gc<Slot>>(value)?.instant();
         instant.ok_or_else(|| vm.type_error(format!("uninitialized {}", vm.class_name(value))))
     }
 }
 
 /// A count of seconds or the like, from any real number but never from a string.
+#[inline(always)]
 fn to_exact(vm: &Vm, value: Value) -> Result<Number> {
+    value.as_fixnum().map_or_else(|| convert_to_exact(vm, value), |small| Ok(small.into()))
+}
+
+fn convert_to_exact(vm: &Vm, value: Value) -> Result<Number> {
     let is_convertible =
         || Ok(value.as_string().is_none() && !value.is_nil() && vm.responds_to(value, "to_int", true)?);
     let converted = match number(value) {
@@ -85,24 +135,29 @@ impl Instant {
         Instant { nanos, offset: 0.into(), zone: Zone::Utc, is_dst: false }
     }
 
+    #[inline(always)]
     fn seconds(&self) -> Number {
         split(&self.nanos, BILLION).0
     }
 
     /// What a clock in its zone reads, in nanoseconds.
+    #[inline(always)]
     fn wall_clock(&self) -> Number {
         plus(&self.nanos, &times(&self.offset, BILLION))
     }
 
+    #[inline(always)]
     fn civil(&self) -> Civil {
         Civil::at(&self.wall_clock())
     }
 
+    #[inline(always)]
     fn wrap(self, vm: &Vm, class: Class) -> Value {
-        vm.wrap(class, Slot(Some(self))).value()
+        vm.wrap(class, Slot::of(vm, self)).value()
     }
 
     /// Another time in the same zone.
+    #[inline(always)]
     fn moved_to(self, vm: &Vm, nanos: Number) -> Result<Instant> {
         match self.zone {
             Zone::Utc | Zone::Fixed(_) => Ok(Instant { nanos, ..self }),
@@ -112,8 +167,9 @@ impl Instant {
     }
 }
 
+#[inline(always)]
 fn instant(value: Value) -> Option<Instant> {
-    value.downcast::<Slot>()?.0.clone()
+    value.downcast::<Slot>()?.instant()
 }
 
 /// A Time in the local zone.
@@ -136,10 +192,11 @@ pub fn to_timespec(vm: &Vm, value: Value) -> Result<(i64, i64)> {
 
 #[setup]
 fn define(vm: &Vm) -> Result<()> {
-    vm.classes.time.edit().allocator = Allocator::Custom(|vm, class| Ok(vm.wrap(class, Slot(None)).value()));
+    vm.classes.time.edit().allocator = Allocator::Custom(|vm, class| Ok(vm.wrap(class, Slot::Blank).value()));
     Ok(())
 }
 
+#[inline(always)]
 fn shifted(vm: &Vm, this: Instant, seconds: Value, direction: i64) -> Result {
     let nanos = plus(&this.nanos, &times(&to_exact(vm, seconds)?, direction * BILLION));
     Ok(this.moved_to(vm, nanos)?.wrap(vm, vm.classes.time))
@@ -172,7 +229,11 @@ fn float_seconds(nanos: &Number) -> f64 {
 #[method(Time, "<=>")]
 fn compare(vm: &Vm, this: Value, other: Value) -> Result {
     if let Some(other) = instant(other) {
-        return vm.convert::<Instant>(this)?.nanos.partial_cmp(&other.nanos).into_value(vm);
+        let order = match (vm.convert::<Instant>(this)?.nanos, other.nanos) {
+            (Number::Int(ours), Number::Int(theirs)) => Some(ours.cmp(&theirs)),
+            (ours, theirs) => ours.partial_cmp(&theirs),
+        };
+        return order.into_value(vm);
     }
     let answer = vm.guard_recursion("<=>", [this, other], || vm.try_call(other, "<=>", &[this]))?;
     let Some(answer) = answer.flatten().and_then(Value::non_nil) else { return Ok(Value::NIL) };

@@ -74,6 +74,7 @@ pub fn expansion(letter: u8) -> Option<&'static str> {
 
 impl Flags {
     /// Reads the flags and the letter, and gives the text after them.
+    #[inline(always)]
     fn read(mut text: &[u8]) -> Option<(Flags, u8, &[u8])> {
         let mut flags = Flags::default();
         while let [flag @ (b'-' | b'^' | b'#' | b'_' | b'0'), rest @ ..] = text {
@@ -102,17 +103,32 @@ impl Flags {
 
     /// Pads what was written from `start` on.
     fn pad(&self, out: &mut Vec<u8>, start: usize) {
-        let missing = self.width.unwrap_or(0).saturating_sub(out.len() - start);
-        out.splice(start..start, std::iter::repeat_n(self.padding.unwrap_or(b' '), missing));
+        pad_end(out, out.len() - start, "", self.width.unwrap_or(0), self.padding.unwrap_or(b' '));
     }
 }
 
+/// Pads the `length` bytes at the end to a width. Zeros go after the sign.
+fn pad_end(out: &mut Vec<u8>, length: usize, sign: &str, width: usize, padding: u8) {
+    if length < width {
+        let at = out.len() - length + if padding == b'0' { sign.len() } else { 0 };
+        out.splice(at..at, std::iter::repeat_n(padding, width - length));
+    }
+}
+
+#[inline]
 fn write_number(out: &mut Vec<u8>, sign: &str, size: &Number, width: usize, padding: u8) {
     let start = out.len();
-    // Writing to memory cannot fail.
-    let _ = write!(out, "{sign}{size}");
-    let (missing, at) = (width.saturating_sub(out.len() - start), start + if padding == b'0' { sign.len() } else { 0 });
-    out.splice(at..at, std::iter::repeat_n(padding, missing));
+    out.extend(sign.as_bytes());
+    match *size {
+        Number::Int(small @ 0..100) if padding == b'0' && width == sign.len() + 2 => out.extend(two_digits(small)),
+        // Writing to memory cannot fail.
+        _ => drop(write!(out, "{size}")),
+    }
+    pad_end(out, out.len() - start, sign, width, padding);
+}
+
+fn two_digits(number: i64) -> [u8; 2] {
+    [b'0' + number as u8 / 10, b'0' + number as u8 % 10]
 }
 
 /// Writes so many digits of a fraction of a second.
@@ -177,24 +193,50 @@ impl Subject<'_> {
     fn write_offset(&self, out: &mut Vec<u8>, flags: &Flags) {
         let size = self.offset.abs();
         let (hours, minutes, seconds) = (size / 3600, size / 60 % 60, size % 60);
-        let tail = match flags.colons {
-            0 => format!("{minutes:02}"),
-            3 if minutes == 0 && seconds == 0 => String::new(),
-            1 | 3 if flags.colons == 1 || seconds == 0 => format!(":{minutes:02}"),
-            _ => format!(":{minutes:02}:{seconds:02}"),
-        };
+        let ([m1, m2], [s1, s2]) = (two_digits(minutes), two_digits(seconds));
+        let tail = &[b':', m1, m2, b':', s1, s2][match flags.colons {
+            0 => 1..3,
+            3 if minutes == 0 && seconds == 0 => 0..0,
+            1 | 3 if flags.colons == 1 || seconds == 0 => 0..3,
+            _ => 0..6,
+        }];
         let sign = if self.offset < 0 || flags.unpadded && self.dialect == Dialect::Utc { "-" } else { "+" };
         let least = if flags.unpadded && self.dialect == Dialect::Date { 2 } else { 3 };
         let width = flags.width.unwrap_or(0).saturating_sub(tail.len()).max(least);
         write_number(out, sign, &hours.into(), width, flags.padding.unwrap_or(b'0'));
-        out.extend(tail.as_bytes());
+        out.extend(tail);
+    }
+
+    /// Writes one of the commonest directives with no flags, if the letter is one.
+    #[inline(always)]
+    fn write_plain(&self, out: &mut Vec<u8>, letter: u8) -> bool {
+        let &Civil { year: Number::Int(year @ 0..10_000), month, day, hour, minute, second, .. } = self.civil else {
+            return false;
+        };
+        let three = |[first, second, third]: [i64; 3], gap| {
+            let ([a, b], [c, d], [e, f]) = (two_digits(first), two_digits(second), two_digits(third));
+            [a, b, gap, c, d, gap, e, f]
+        };
+        match letter {
+            b'F' => {
+                out.extend_from_slice(&two_digits(year / 100));
+                out.extend_from_slice(&three([year % 100, month, day], b'-'));
+            }
+            b'T' => out.extend_from_slice(&three([hour, minute, second], b':')),
+            b'Y' => out.extend_from_slice([year / 100, year % 100].map(two_digits).as_flattened()),
+            _ => return false,
+        }
+        true
     }
 
     /// Writes one directive, unless there is none with that letter.
     fn write_directive(&self, vm: &Vm, out: &mut Vec<u8>, flags: &Flags, letter: u8) -> Result<bool> {
         let (start, mut pads) = (out.len(), !flags.unpadded);
+        if letter == b'z' {
+            self.write_offset(out, flags);
+            return Ok(true);
+        }
         match (letter, self.piece(letter)) {
-            (b'z', _) => self.write_offset(out, flags),
             (b'L', _) => write_fraction(out, &self.civil.nanos, flags.width.unwrap_or(3)),
             (b'N', _) => write_fraction(out, &self.civil.nanos, flags.width.unwrap_or(9)),
             (b'Z', _) => {
@@ -227,9 +269,17 @@ impl Subject<'_> {
     /// Appends a format, filled in. What is not a directive stays as it is.
     pub fn write(&self, vm: &Vm, out: &mut Vec<u8>, format: &[u8]) -> Result<()> {
         let (mut rest, most) = (format, format.len().saturating_mul(8192).min(Str::MAX_LENGTH));
-        while let Some(percent) = memchr::memchr(b'%', rest) {
-            out.extend(&rest[..percent]);
-            rest = &rest[percent + 1..];
+        while let Some((&byte, after)) = rest.split_first() {
+            rest = after;
+            if byte != b'%' {
+                out.push(byte);
+                continue;
+            } else if let [letter @ (b'F' | b'T' | b'Y'), after @ ..] = rest
+                && self.write_plain(out, *letter)
+            {
+                rest = after;
+                continue;
+            }
             match Flags::read(rest) {
                 None if rest.is_empty() && self.dialect != Dialect::Date => {
                     return Err(vm.argument_error([b"invalid format: ", format].concat()));
@@ -241,7 +291,6 @@ impl Subject<'_> {
                 _ => out.push(b'%'),
             }
         }
-        out.extend(rest);
         Ok(())
     }
 

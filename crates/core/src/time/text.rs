@@ -26,6 +26,7 @@ fn abbreviation(vm: &Vm, time: &Instant) -> Result<Vec<u8>> {
     Ok(vm.to_s(name)?.bytes().to_vec())
 }
 
+#[inline]
 fn with_subject<T>(vm: &Vm, time: &Instant, action: impl FnOnce(&Subject) -> Result<T>) -> Result<T> {
     let civil = time.civil();
     action(&Subject {

@@ -20,6 +20,13 @@ pub enum Zone {
     Object(Value),
 }
 
+impl Zone {
+    /// The object that it holds.
+    pub fn value(self) -> Value {
+        if let Zone::Local(value) | Zone::Fixed(value) | Zone::Object(value) = self { value } else { Value::NIL }
+    }
+}
+
 /// The zone that a program asks for.
 pub enum Choice {
     Utc,
@@ -34,6 +41,7 @@ pub enum Choice {
 pub const LOCAL: Choice = Choice::Local { prefers_summer: false };
 
 /// A moment with the same rules, that the C library can take.
+#[inline(always)]
 fn within_reach(seconds: &Number) -> i64 {
     match seconds {
         Number::Int(seconds) if seconds.unsigned_abs() < 1 << 40 => *seconds,
@@ -42,6 +50,7 @@ fn within_reach(seconds: &Number) -> i64 {
 }
 
 /// A time in the system's zone.
+#[inline(always)]
 pub fn local(vm: &Vm, nanos: Number) -> Instant {
     let period = system::period_at(vm, within_reach(&split(&nanos, BILLION).0));
     Instant { nanos, offset: period.offset.into(), zone: Zone::Local(period.name.value()), is_dst: period.is_dst }
@@ -120,10 +129,21 @@ fn in_object(vm: &Vm, object: Value, nanos: Number, offset: Number, asked: Value
     Ok(Instant { nanos, offset, zone: Zone::Object(object), is_dst })
 }
 
+fn ask_object(vm: &Vm, object: Value, nanos: Number) -> Result<Instant> {
+    let seconds = split(&nanos, BILLION).0;
+    let asked = argument(vm, &seconds);
+    let offset = minus(&wall_seconds(vm, vm.call(object, "utc_to_local", &[asked])?)?, &seconds);
+    in_object(vm, object, nanos, offset, asked)
+}
+
 impl Choice {
     /// The zone that an argument names, for a time of `class`. `converter` is the method that an object must have.
+    #[inline(always)]
     pub fn of(vm: &Vm, class: Class, value: Option<Value>, converter: &'static str) -> Result<Choice> {
-        let Some(value) = value.and_then(Value::non_nil) else { return Ok(LOCAL) };
+        value.and_then(Value::non_nil).map_or(Ok(LOCAL), |value| Choice::named(vm, class, value, converter))
+    }
+
+    fn named(vm: &Vm, class: Class, value: Value, converter: &'static str) -> Result<Choice> {
         if number(value).is_none() && value.as_string().is_none() && vm.responds_to(value, converter, true)? {
             return Ok(Choice::Object(value));
         }
@@ -139,17 +159,13 @@ impl Choice {
     }
 
     /// The time in this zone at so many nanoseconds since 1970.
+    #[inline(always)]
     pub fn at(self, vm: &Vm, nanos: Number) -> Result<Instant> {
         Ok(match self {
             Choice::Utc => Instant::utc(nanos),
             Choice::Local { .. } => local(vm, nanos),
             Choice::Fixed(offset) => Instant { nanos, offset, zone: Zone::Fixed(Value::NIL), is_dst: false },
-            Choice::Object(object) => {
-                let seconds = split(&nanos, BILLION).0;
-                let asked = argument(vm, &seconds);
-                let offset = minus(&wall_seconds(vm, vm.call(object, "utc_to_local", &[asked])?)?, &seconds);
-                in_object(vm, object, nanos, offset, asked)?
-            }
+            Choice::Object(object) => ask_object(vm, object, nanos)?,
         })
     }
 
@@ -192,7 +208,7 @@ fn localtime(vm: &Vm, this: Gc<Slot>, zone: Option<Value>) -> Result<Gc<Slot>> {
     if !is_local || zone.and_then(Value::non_nil).is_some() {
         let moved = in_zone(vm, this.value(), zone)?;
         vm.check_frozen(this)?;
-        this.edit().0 = Some(moved);
+        *this.edit() = Slot::of(vm, moved);
     }
     Ok(this)
 }
@@ -202,7 +218,7 @@ fn utc(vm: &Vm, this: Gc<Slot>) -> Result<Gc<Slot>> {
     let Instant { nanos, zone, .. } = vm.convert(this.value())?;
     if !matches!(zone, Zone::Utc) {
         vm.check_frozen(this)?;
-        this.edit().0 = Some(Instant::utc(nanos));
+        *this.edit() = Slot::of(vm, Instant::utc(nanos));
     }
     Ok(this)
 }
