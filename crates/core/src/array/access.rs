@@ -9,8 +9,7 @@ use crate::{
 
 /// The elements from `start` on, at most `length` of them. It is `None` if `start` is past the end.
 pub(super) fn section(vm: &Vm, array: Array, start: usize, length: usize) -> Option<Array> {
-    let rest = array.as_slice().get(start..)?;
-    Some(vm.array(&rest[..length.min(rest.len())]))
+    Some(array.slice(vm, start..start + length.min(array.len().checked_sub(start)?)))
 }
 
 /// An index that may count from the end, as one that counts from the start.

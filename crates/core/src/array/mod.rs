@@ -40,7 +40,7 @@ pub fn non_negative(vm: &Vm, count: i64, complaint: &str) -> Result<usize> {
 /// A plain Array with the same elements.
 #[inline]
 pub fn copy(vm: &Vm, array: Array) -> Array {
-    vm.array(array.as_slice())
+    array.slice(vm, 0..array.len())
 }
 
 /// Warns that a method was given both an argument and a block.
@@ -71,8 +71,7 @@ fn replace(vm: &Vm, this: Array, other: Value) -> Result<Array> {
     vm.check_frozen(this)?;
     let other = vm.to_array(other)?;
     if this != other {
-        this.truncate(0);
-        this.extend(other.as_slice());
+        this.assign(other, 0..other.len());
     }
     Ok(this)
 }

@@ -37,7 +37,7 @@ fn times(vm: &Vm, this: Array, factor: Value) -> Result {
 
 #[method(Array, "compact")]
 fn compact(vm: &Vm, this: Array) -> Array {
-    vm.array_from(this.iter().filter(|element| !element.is_nil()))
+    vm.array_of_at_most(this.len(), this.as_slice().iter().copied().filter(|element| !element.is_nil()))
 }
 
 #[method(Array, "reverse")]

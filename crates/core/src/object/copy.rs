@@ -105,7 +105,7 @@ fn dup(vm: &Vm, this: Value) -> Result {
     if let Some(array) =
         this.as_array().filter(|_| vm.class_of(this) == vm.classes.array && has_core_hooks(vm.classes.array))
     {
-        let copy = vm.array(array.as_slice()).value();
+        let copy = crate::array::copy(vm, array).value();
         copy_variables(vm, copy, this);
         return Ok(copy);
     }

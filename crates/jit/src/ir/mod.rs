@@ -124,7 +124,7 @@ pub enum Op {
     Initialize(Field),
     /// Tells the collector that the second argument was stored in the first.
     Barrier,
-    /// Makes room in an array for one more element, if the second argument says that it is full.
+    /// Makes room in an array for one more element, if the second argument says that it is full or shared.
     Grow,
     /// An uninitialised cell of this size, from the run at this address.
     Allocate(u32, usize),

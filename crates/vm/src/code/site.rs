@@ -36,6 +36,8 @@ impl Seen {
     /// Compiled code guessed wrong here, about something that the other bits do not tell.
     pub const MISJUDGED: u16 = 1 << 11;
     pub const BOXED_FLOAT_ARGUMENT: u16 = 1 << 12;
+    /// An array that was written to shared its elements.
+    pub const SHARED_ELEMENTS: u16 = 1 << 13;
 
     /// The bit for a receiver, or for the value that an instruction takes apart.
     #[inline(always)]

@@ -163,6 +163,9 @@ impl Vm {
         let (Some(array), Some(index)) = (self.plain_array(receiver), index.as_fixnum()) else { return false };
         let is_usual = (index as usize) < array.len() && receiver.cell().is_some_and(|cell| !cell.has(Flags::FROZEN));
         at.note(Seen::ARRAY_RECEIVER | Seen::FIXNUM_ARGUMENT | if is_usual { 0 } else { Seen::UNUSUAL });
+        if array.is_shared() {
+            at.note(Seen::SHARED_ELEMENTS);
+        }
         if is_usual {
             array.set(index as usize, value);
         }

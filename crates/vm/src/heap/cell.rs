@@ -44,7 +44,7 @@ impl Flags {
     pub(crate) const SIDE_VARIABLES: u8 = 1 << 3;
     /// A string literal that will be frozen in a later Ruby.
     pub const CHILLED: u8 = 1 << 4;
-    /// Another string may see this one's bytes.
+    /// Another string or array may see this one's contents.
     pub const SHARED: u8 = 1 << 5;
     /// A chilled string came from `Symbol#to_s`.
     pub(crate) const SYMBOL_NAME: u8 = 1 << 6;

@@ -1,12 +1,12 @@
 //! Arrays. A short one keeps its elements in its own cell; a longer one points into a buffer, and `shift` just
-//! advances that pointer.
+//! advances that pointer. Long copies and slices share the buffer, until one of them is written to or grows.
 #![allow(unsafe_code)]
 
 use std::ops::Range;
 
 use crate::{
     Class, Trace, Tracer, Value, Vm,
-    heap::{Buffer, Cell, Header, Heap, Kind},
+    heap::{Buffer, Cell, Flags, Header, Heap, Kind},
 };
 
 /// How an array's cell is laid out.
@@ -18,7 +18,7 @@ pub struct ArrayLayout {
     pub elements: *mut Value,
     /// How many there are.
     pub length: u32,
-    /// How many fit from `elements` on.
+    /// How many fit from `elements` on. It is zero while they are shared, so that growing makes a copy.
     pub capacity: u32,
     /// The first inline element, or else the buffer.
     pub inline: Value,
@@ -36,6 +36,8 @@ impl Array {
     pub const MAX_LENGTH: usize = i32::MAX as usize;
     /// The most elements that fit in the array's own cell.
     pub const MAX_INLINE: usize = 12;
+    /// Up to this many elements are copied about as fast as they could be shared.
+    const MAX_UNSHARED: usize = 128;
     /// Where inline elements start.
     pub const INLINE: usize = std::mem::offset_of!(ArrayLayout, inline);
 
@@ -91,7 +93,54 @@ impl Array {
         }
         layout.capacity = (buffer.capacity::<Value>() - before) as u32;
         layout.inline = buffer.0.value();
+        self.0.clear(Flags::SHARED);
         self.0.note_write();
+    }
+
+    /// Whether another array may see these elements.
+    #[inline(always)]
+    pub(crate) fn is_shared(self) -> bool {
+        self.0.has(Flags::SHARED)
+    }
+
+    #[inline(always)]
+    fn unshare(self) {
+        if self.is_shared() {
+            self.relocate(0, self.len());
+        }
+    }
+
+    /// Whether a part this long is shared. A small part of a long array is not: the next write would copy the whole.
+    #[inline(always)]
+    fn would_share(self, length: usize) -> bool {
+        length > Array::MAX_UNSHARED && length >= self.len() / 4
+    }
+
+    /// Makes this a range of another array's elements.
+    pub fn assign(self, source: Array, range: Range<usize>) {
+        let elements = &source.as_slice()[range];
+        if !source.would_share(elements.len()) {
+            self.truncate(0);
+            return self.extend(elements);
+        }
+        let (buffer, layout) = (source.layout().inline, self.layout());
+        (layout.elements, layout.length, layout.inline) = (elements.as_ptr().cast_mut(), elements.len() as u32, buffer);
+        self.0.note_write();
+        for sharer in [self, source] {
+            sharer.layout().capacity = 0;
+            sharer.0.set(Flags::SHARED);
+        }
+    }
+
+    /// A new plain Array of a range of the elements.
+    #[inline]
+    pub fn slice(self, vm: &Vm, range: Range<usize>) -> Array {
+        if !self.would_share(range.len()) {
+            return vm.array(&self.as_slice()[range]);
+        }
+        let part = vm.array_with_capacity(1);
+        part.assign(self, range);
+        part
     }
 
     #[inline(always)]
@@ -128,6 +177,7 @@ impl Array {
     /// The elements, for changing them. Never keep the slice across a call into Ruby.
     #[inline(always)]
     pub fn edit<'a>(self) -> &'a mut [Value] {
+        self.unshare();
         self.0.note_write();
         // SAFETY: as in `as_slice`.
         unsafe { std::slice::from_raw_parts_mut(self.layout().elements, self.len()) }
@@ -156,6 +206,7 @@ impl Array {
         if index >= self.len() {
             self.resize(index + 1, Value::NIL);
         }
+        self.unshare();
         // SAFETY: the index is now within the length.
         unsafe { self.layout().elements.add(index).write(value) };
         self.0.note_store(value);
@@ -166,8 +217,15 @@ impl Array {
     pub fn reserve(self, additional: usize) {
         let needed = self.len() + additional;
         if needed > self.layout().capacity as usize {
-            self.relocate(0, needed.max((2 * self.len()).clamp(8, Array::MAX_LENGTH)));
+            self.grow(needed);
         }
+    }
+
+    #[cold]
+    fn grow(self, needed: usize) {
+        // A shared array has not shown that it keeps growing.
+        let spare = if self.is_shared() { self.len() / 8 } else { self.len() };
+        self.relocate(0, needed.max((self.len() + spare).clamp(8, Array::MAX_LENGTH)));
     }
 
     /// Appends an element.
@@ -202,7 +260,9 @@ impl Array {
     /// Shortens the array, or pads it with `filler`.
     pub fn resize(self, length: usize, filler: Value) {
         let old_length = self.len();
-        self.reserve(length.saturating_sub(old_length));
+        if length > old_length {
+            self.reserve(length - old_length);
+        }
         for index in old_length..length {
             // SAFETY: there is room for that many.
             unsafe { self.layout().elements.add(index).write(filler) };
@@ -234,17 +294,17 @@ impl Array {
             let room = self
                 .buffer()
                 .map_or(0, |buffer| (self.layout().elements as usize - buffer.contents::<u8>() as usize) / 8);
-            if added > removed + room {
+            if added > removed + room || added > 0 && self.is_shared() {
                 self.relocate(added + old_length / 2, old_length + old_length / 8);
             }
             let layout = self.layout();
             layout.elements = layout.elements.wrapping_add(removed).wrapping_sub(added);
-            layout.capacity = (layout.capacity as usize + added - removed) as u32;
-        } else if added != removed {
+            layout.capacity = (layout.capacity as usize + added).saturating_sub(removed) as u32;
+        } else if added > 0 || range.end < old_length {
             self.reserve(added.saturating_sub(removed));
-            let elements = self.layout().elements;
-            // SAFETY: there is room for the new length.
-            unsafe { elements.add(range.start + added).copy_from(elements.add(range.end), old_length - range.end) };
+            let (elements, moved) = (self.layout().elements, if added == removed { 0 } else { old_length - range.end });
+            // SAFETY: there is room for the new length, and reserving it made the elements this array's own.
+            unsafe { elements.add(range.start + added).copy_from(elements.add(range.end), moved) };
         }
         // SAFETY: the gap is now `added` long.
         unsafe { self.layout().elements.add(range.start).copy_from(values.as_ptr(), added) };
@@ -277,6 +337,20 @@ impl Vm {
         let values = values.into_iter();
         let array = self.array_with_capacity(values.size_hint().0);
         values.for_each(|value| array.push(value));
+        array
+    }
+
+    /// A new array of the first `most` values that an iterator gives. It must not call into Ruby.
+    #[inline(always)]
+    pub fn array_of_at_most(&self, most: usize, values: impl Iterator<Item = Value>) -> Array {
+        let array = self.array_with_capacity(most);
+        let (elements, mut length) = (array.layout().elements, 0);
+        values.take(most).for_each(|value| {
+            // SAFETY: the array is new, with room for that many.
+            unsafe { elements.add(length).write(value) };
+            length += 1;
+        });
+        array.layout().length = length as u32;
         array
     }
 

@@ -126,6 +126,13 @@ impl HashData {
         self.live == 0
     }
 
+    /// The keys and values, for code that calls no Ruby meanwhile. Other code uses [`Hash::iter`].
+    #[inline(always)]
+    pub fn pairs(&self) -> impl Iterator<Item = (Value, Value)> {
+        let entries = self.entries()[self.first as usize..].iter();
+        entries.filter(|entry| entry.key != Value::UNSET).map(|entry| (entry.key, entry.value))
+    }
+
     /// The first entry at or after a position: its own position, key and value. Positions hold while no key is added.
     #[inline]
     pub fn entry_from(&self, position: usize) -> Option<(usize, Value, Value)> {

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use vernacular_vm::{
     HashData, Value,
-    heap::{Kind, PAYLOAD},
+    heap::{Flags, Kind, PAYLOAD},
     jit::{Instruction, Seen, StringLayout},
 };
 
@@ -48,8 +48,15 @@ impl Builder<'_> {
                 let array = self.allocated(array);
                 self.for_each_number(at, index, false, |this, index, otherwise| {
                     let object = this.boxed(array);
-                    this.require_unfrozen(object, otherwise);
+                    let copies = at.has_seen(Seen::SHARED_ELEMENTS);
+                    let is_writable = this.lacks_flags(object, Flags::FROZEN | if copies { 0 } else { Flags::SHARED });
+                    this.require(is_writable, otherwise.because(Reason::Operand));
                     let position = this.position(array, index, otherwise);
+                    if copies {
+                        let capacity = this.load_field(object, CAPACITY);
+                        let is_shared = this.equals(capacity, 0);
+                        this.effect(Op::Grow, &[object, is_shared]);
+                    }
                     let (base, place) = this.element_place(object, position);
                     this.store_value(object, base, place, value);
                     this.finish(value);
@@ -124,7 +131,7 @@ impl Builder<'_> {
             let (length, capacity) = (this.length(array), this.load_field(object, CAPACITY));
             let limit = this.word(vernacular_vm::Array::MAX_LENGTH);
             this.require_below(length, limit, otherwise);
-            let is_full = this.compare(Comparison::Equal, length, capacity);
+            let is_full = this.compare(Comparison::LessOrEqual, capacity, length);
             this.effect(Op::Grow, &[object, is_full]);
             let ((base, place), longer) = (this.element_place(object, length), this.int_with(IntOp::Add, length, 1));
             this.store_value(object, base, place, value);
