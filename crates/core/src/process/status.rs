@@ -38,6 +38,19 @@ impl IntoValue for Status {
     }
 }
 
+/// Lets other threads run for a while, or where the system can tell, until the child ends.
+fn pause_for_child(vm: &Vm, #[allow(unused_variables)] pid: i32, delay: Duration) -> Result<()> {
+    #[cfg(target_os = "linux")]
+    if let Some(child) =
+        rustix::process::Pid::from_raw(pid.max(0)).filter(|_| concurrency::fiber_scheduler(vm).is_none())
+        && let Ok(child) = rustix::process::pidfd_open(child, rustix::process::PidfdFlags::empty())
+    {
+        let ending = libc::pollfd { fd: std::os::fd::AsRawFd::as_raw_fd(&child), events: libc::POLLIN, revents: 0 };
+        return concurrency::wait_for_descriptors(vm, &mut [ending], Some(delay));
+    }
+    concurrency::pause(vm, delay)
+}
+
 /// `waitpid(2)`, while other threads run.
 fn wait_for(vm: &Vm, pid: i32, flags: i32) -> Result<io::Result<Option<Status>>> {
     let mut delay = RETRY[0];
@@ -45,7 +58,7 @@ fn wait_for(vm: &Vm, pid: i32, flags: i32) -> Result<io::Result<Option<Status>>>
         vm.safepoint()?;
         match sys::wait(pid, flags | if concurrency::is_shared(vm) { WNOHANG } else { 0 }) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Ok((0, _)) if flags & WNOHANG == 0 => concurrency::pause(vm, delay)?,
+            Ok((0, _)) if flags & WNOHANG == 0 => pause_for_child(vm, pid, delay)?,
             result => return Ok(result.map(|(pid, bits)| (pid != 0).then_some(Status { pid, bits }))),
         }
         delay = RETRY[1].min(delay * 5 / 4);
