@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::each_element;
+use super::{each_element, plain_array};
 use crate::prelude::*;
 
 /// A sum that is under way.
@@ -86,10 +86,14 @@ fn sum_total(vm: &Vm, sum: Value) -> Value {
     sum.downcast::<Sum>().map_or(sum, |sum| sum.total(vm))
 }
 
+/// The sum, if every term is a fixnum and it fits a word.
+fn small_sum(initial: Value, terms: &[Value]) -> Option<i64> {
+    terms.iter().try_fold(initial.as_fixnum()?, |total, term| total.checked_add(term.as_fixnum()?))
+}
+
 #[primitive]
 fn array_sum(vm: &Vm, array: Array, initial: Value) -> Result {
-    let add_small = |total: i64, term: &Value| total.checked_add(term.as_fixnum()?);
-    if let Some(total) = initial.as_fixnum().and_then(|total| array.as_slice().iter().try_fold(total, add_small)) {
+    if let Some(total) = small_sum(initial, array.as_slice()) {
         return Ok(vm.integer(total));
     }
     Ok(array.iter().try_fold(Sum::new(vm, initial), |sum, term| sum.add(vm, term))?.total(vm))
@@ -111,6 +115,11 @@ fn enumerable_sum(vm: &Vm, collection: Value, initial: Value) -> Result {
 #[primitive]
 fn inject_operator(vm: &Vm, collection: Value, ToSymbol(name): ToSymbol, initial: Option<Value>) -> Result {
     let adds = name == vm.symbol("+") && vm.has_core_method(vm.classes.integer, name);
+    if let Some(array) = plain_array(vm, collection).filter(|array| adds && !array.is_empty())
+        && let Some(total) = small_sum(initial.unwrap_or(Value::fixnum(0)), array.as_slice())
+    {
+        return Ok(vm.integer(total));
+    }
     let result = Cell::new(initial);
     each_element(vm, collection, |element| {
         result.set(Some(match result.get() {

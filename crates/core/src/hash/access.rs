@@ -97,9 +97,7 @@ fn assoc(vm: &Vm, this: Hash, wanted: Value) -> Result<Option<Array>> {
 }
 
 fn listed(vm: &Vm, hash: Hash, element: impl Fn(Value, Value) -> Value) -> Array {
-    let list = vm.array_with_capacity(hash.len());
-    hash.iter().for_each(|(key, value)| list.push(element(key, value)));
-    list
+    vm.array_of_at_most(hash.len(), hash.pairs().map(|(key, value)| element(key, value)))
 }
 
 #[method(Hash, "keys")]
@@ -119,7 +117,13 @@ fn to_a(vm: &Vm, this: Hash) -> Array {
 
 #[method(Hash, "flatten")]
 fn flatten(vm: &Vm, this: Hash, depth: Option<ToInt>) -> Result<Array> {
-    crate::array::flatten(vm, to_a(vm, this), Some(vm.integer(depth.map_or(1, |depth| depth.0))))
+    let depth = depth.map_or(1, |depth| depth.0);
+    if depth == 0 {
+        return Ok(to_a(vm, this));
+    }
+    let length = crate::array::check_length(vm, 2 * this.len())?;
+    let flat = vm.array_of_at_most(length, this.pairs().flat_map(|(key, value)| [key, value]));
+    if depth == 1 { Ok(flat) } else { crate::array::flatten(vm, flat, Some(vm.integer(depth.max(0) - 1))) }
 }
 
 #[method(Hash, "slice")]

@@ -81,6 +81,7 @@ fn is_title_case(character: char) -> bool {
     !character.is_uppercase() && !character.to_lowercase().eq([character])
 }
 
+#[inline(always)]
 fn push_mapped(character: char, case: Case, rules: Rules, is_first: bool, out: &mut String) {
     let raises = match case {
         Case::Upper => true,
@@ -92,6 +93,8 @@ fn push_mapped(character: char, case: Case, rules: Rules, is_first: bool, out: &
         ('i', Rules::Turkic, true) => out.push('İ'),
         ('I', Rules::Turkic, false) => out.push('ı'),
         ('İ', Rules::Turkic, false) => out.push('i'),
+        (..'\u{80}', _, true) => out.push(character.to_ascii_uppercase()),
+        (..'\u{80}', _, false) => out.push(character.to_ascii_lowercase()),
         // A title-case letter is a capital and a small letter in one, and each is swapped.
         (.., false) if case == Case::Swapped && is_title_case(character) => {
             let mut parts = character.to_uppercase().nfkc();
@@ -126,7 +129,7 @@ fn mapped(vm: &Vm, this: Str, case: Case, rules: Rules) -> Result<Str> {
     } else if this.code_range() == CodeRange::Broken {
         return Err(vm.argument_error("input string invalid"));
     }
-    let mut text = String::new();
+    let mut text = String::with_capacity(this.len());
     if encoding.is_unicode() && rules != Rules::Ascii {
         for (offset, character) in unicode::leading_text(this.bytes(), encoding).char_indices() {
             push_mapped(character, case, rules, offset == 0, &mut text);

@@ -24,7 +24,9 @@ pub fn compare(left: Str, right: Str) -> Ordering {
 pub fn compare_ignoring_case(left: Str, right: Str) -> Option<Ordering> {
     left.common_encoding(right)?;
     if left.is_single_byte() && right.is_single_byte() {
-        let [ours, theirs] = [&left, &right].map(|text| text.bytes().iter().map(u8::to_ascii_lowercase));
+        let [ours, theirs] = [&left, &right].map(|text| text.bytes().as_chunks::<16>().0);
+        let same = ours.iter().zip(theirs).take_while(|(ours, theirs)| ours.eq_ignore_ascii_case(*theirs)).count();
+        let [ours, theirs] = [&left, &right].map(|text| text.bytes()[16 * same..].iter().map(u8::to_ascii_lowercase));
         return Some(ours.cmp(theirs));
     }
     let (mut ours, mut theirs) = (left.chars(), right.chars());

@@ -16,6 +16,13 @@ fn has_plain_ascii(this: Str) -> bool {
     this.is_ascii() || this.is_valid_utf8()
 }
 
+/// The one ASCII character that is selected, if it can be looked for as a byte.
+fn lone_byte(this: Str, selectors: &[Value]) -> Option<u8> {
+    let [only] = selectors else { return None };
+    let text = only.as_string().filter(|text| text.len() == 1 && text.is_ascii() && has_plain_ascii(this))?;
+    Some(text.bytes()[0])
+}
+
 /// Calls `action` with the code and the bytes of each character.
 #[inline]
 fn for_each_code(vm: &Vm, this: Str, mut action: impl FnMut(u32, &[u8])) -> Result<()> {
@@ -34,23 +41,29 @@ fn for_each_code(vm: &Vm, this: Str, mut action: impl FnMut(u32, &[u8])) -> Resu
 
 /// The characters that `keep` accepts, unless that is all of them.
 fn filtered(vm: &Vm, this: Str, mut keep: impl FnMut(u32) -> bool) -> Result<Option<Str>> {
-    let mut kept = SmallVec::<[u8; 128]>::with_capacity(this.len());
-    for_each_code(vm, this, |code, bytes| {
-        if keep(code) {
-            bytes.iter().for_each(|&byte| kept.push(byte));
+    let (result, mut length) = (vm.string_in(this.bytes(), this.encoding()), 0);
+    let kept = result.edit();
+    if this.is_single_byte() {
+        // Every byte is written and only some are counted, which leaves no branch to guess wrong.
+        for &byte in this.bytes() {
+            kept[length] = byte;
+            length += usize::from(keep(byte.into()));
         }
-    })?;
-    Ok((kept.len() < this.len()).then(|| vm.string_in(kept, this.encoding())))
+    } else {
+        for_each_code(vm, this, |code, bytes| {
+            kept[length..][..bytes.len()].copy_from_slice(bytes);
+            length += if keep(code) { bytes.len() } else { 0 };
+        })?;
+    }
+    result.narrow(0..length);
+    Ok((length < this.len()).then_some(result))
 }
 
 #[method(String, "count")]
 fn count(vm: &Vm, this: Str, selectors: Args) -> Result<usize> {
     vm.check_arity(selectors.len(), 1, None)?;
-    if let [only] = *selectors
-        && let Some(text) = only.as_string().filter(|text| text.len() == 1 && text.is_ascii())
-        && has_plain_ascii(this)
-    {
-        return Ok(memchr::memchr_iter(text.bytes()[0], this.bytes()).count());
+    if let Some(wanted) = lone_byte(this, &selectors) {
+        return Ok(memchr::memchr_iter(wanted, this.bytes()).count());
     }
     let (selection, mut count) = (Selection::new(vm, this, &selectors)?, 0);
     for_each_code(vm, this, |code, _| count += usize::from(selection.contains(code)))?;
@@ -62,13 +75,21 @@ fn deleted(vm: &Vm, this: Str, selectors: &[Value]) -> Result<Option<Str>> {
         return Ok(None);
     }
     vm.check_arity(selectors.len(), 1, None)?;
+    if let Some(unwanted) = lone_byte(this, selectors) {
+        return filtered(vm, this, |code| code != unwanted.into());
+    }
     let selection = Selection::new(vm, this, selectors)?;
     filtered(vm, this, |code| !selection.contains(code))
 }
 
 fn squeezed(vm: &Vm, this: Str, selectors: &[Value]) -> Result<Option<Str>> {
-    let (selection, mut previous) = (Selection::new(vm, this, selectors)?, None);
-    filtered(vm, this, |code| previous.replace(code) != Some(code) || !selection.contains(code))
+    let mut previous = u64::MAX;
+    let mut is_new = move |code: u32| std::mem::replace(&mut previous, code.into()) != code.into();
+    if selectors.is_empty() {
+        return filtered(vm, this, is_new);
+    }
+    let selection = Selection::new(vm, this, selectors)?;
+    filtered(vm, this, |code| is_new(code) | !selection.contains(code))
 }
 
 /// What `tr` makes of each character.

@@ -37,11 +37,18 @@ fn all_symbols(vm: &Vm, _: Value) -> Array {
     vm.array_from(vm.all_symbols())
 }
 
+/// The name as a new string. A long one shares its bytes with the frozen name.
+#[inline]
+fn text(vm: &Vm, this: Symbol) -> Str {
+    const LONG: usize = 256;
+    let text = if this.bytes(vm).len() > LONG { frozen_name(vm, this).copy(vm) } else { this.to_str(vm) };
+    text.set_code_range((text.encoding() == Encoding::US_ASCII).then_some(CodeRange::Ascii));
+    text
+}
+
 #[method(Symbol, "to_s", "id2name")]
 fn to_s(vm: &Vm, this: Symbol) -> Str {
-    let text = this.to_str(vm);
-    text.set_code_range((text.encoding() == Encoding::US_ASCII).then_some(CodeRange::Ascii));
-    text.chilled_as_symbol_name()
+    text(vm, this).chilled_as_symbol_name()
 }
 
 /// The name as a frozen string: the same one each time.
@@ -106,12 +113,12 @@ fn encoding_object(vm: &Vm, this: Symbol) -> Value {
 
 #[method(Symbol, "[]", "slice")]
 fn element(vm: &Vm, this: Symbol, index: Value, extra: Option<Value>) -> Result<Option<Str>> {
-    index::element(vm, this.to_str(vm), index, extra)
+    index::element(vm, text(vm, this), index, extra)
 }
 
 #[method(Symbol, "end_with?")]
 fn end_with(vm: &Vm, this: Symbol, suffixes: Args) -> Result<bool> {
-    search::ends_with_any(vm, this.to_str(vm), &suffixes)
+    search::ends_with_any(vm, text(vm, this), &suffixes)
 }
 
 #[method(Symbol, "succ", "next")]

@@ -4,7 +4,10 @@
 //! they switch by suspending with the name of the next.
 #![allow(unsafe_code)]
 
-use std::cell::{Cell, RefCell};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
 use corosensei::{
     Coroutine, CoroutineResult, Yielder,
@@ -21,9 +24,9 @@ const FIBER_STACK: usize = SCALE * (2 << 20);
 /// Left for builtins that do not check, for raising the error, and for rebuilding inlined frames.
 const RESERVE: usize = SCALE * (256 << 10);
 /// How many finished stacks are kept for reuse.
-const SPARE_STACKS: usize = 32;
+const SPARE_STACKS: usize = 64;
 /// What a stack counts for toward a collection, so that abandoned fibers are found before mappings run out.
-const STACK_WEIGHT: usize = 16 << 10;
+const STACK_WEIGHT: usize = 64 << 10;
 
 /// A stack that Ruby code runs on.
 pub type Context = Gc<ContextData>;
@@ -31,6 +34,7 @@ pub type Context = Gc<ContextData>;
 /// The inside of a [`Context`].
 pub struct ContextData {
     coroutine: Option<Box<Coroutine<(), Context, Context, DefaultStack>>>,
+    spare_stacks: Rc<RefCell<Vec<DefaultStack>>>,
     yielder: *const Yielder<(), Context>,
     base: usize,
     limit: usize,
@@ -56,12 +60,22 @@ impl Native for ContextData {
     }
 }
 
+impl ContextData {
+    /// Gives up the stack of a context that has finished, or that nothing can switch to.
+    fn release_stack(&mut self) {
+        let Some(mut coroutine) = self.coroutine.take() else { return };
+        // SAFETY: nothing will run on this stack again, or refer to it. Rust values on it leak.
+        unsafe { coroutine.force_reset() };
+        let mut spare = self.spare_stacks.borrow_mut();
+        if spare.len() < SPARE_STACKS {
+            spare.push(coroutine.into_stack());
+        }
+    }
+}
+
 impl Drop for ContextData {
     fn drop(&mut self) {
-        if let Some(coroutine) = &mut self.coroutine {
-            // SAFETY: nothing will run on this stack again, or refer to it. Rust values on it leak.
-            unsafe { coroutine.force_reset() };
-        }
+        self.release_stack();
     }
 }
 
@@ -83,7 +97,7 @@ unsafe fn trace_stack(tracer: &mut Tracer, top: usize, base: usize, frame: *cons
 pub(crate) struct Contexts {
     root: Cell<Option<Context>>,
     running: Cell<Option<Context>>,
-    spare_stacks: RefCell<Vec<DefaultStack>>,
+    spare_stacks: Rc<RefCell<Vec<DefaultStack>>>,
 }
 
 impl Context {
@@ -107,6 +121,7 @@ impl Vm {
         let (yielder, frame) = (std::ptr::null(), std::ptr::null());
         self.hidden(ContextData {
             coroutine: None,
+            spare_stacks: self.contexts.spare_stacks.clone(),
             yielder,
             base,
             limit,
@@ -177,9 +192,7 @@ impl Vm {
             next = match coroutine.resume(()) {
                 CoroutineResult::Yield(target) => target,
                 CoroutineResult::Return(target) => {
-                    let mut spare = self.contexts.spare_stacks.borrow_mut();
-                    let finished = next.edit().coroutine.take().filter(|_| spare.len() < SPARE_STACKS);
-                    spare.extend(finished.map(|coroutine| coroutine.into_stack()));
+                    next.edit().release_stack();
                     target
                 }
             };

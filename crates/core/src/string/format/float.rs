@@ -16,41 +16,51 @@ fn zeros_beyond_any_float(precision: usize) -> String {
     "0".repeat(precision.saturating_sub(MOST_DIGITS))
 }
 
+/// The leading digits of a float, rounded, if arithmetic on floats can tell them. `kept` counts them, given the power of
+/// ten; the result has the power of ten of the last.
+///
 /// Ruby takes a float that is within rounding error of a tie to be the tie, and rounds it to even: 2.675 gives 2.68,
-/// although the float is a little less. This is the float to print so. `kept` counts digits, given the power of ten.
-fn settle_tie(size: f64, kept: impl Fn(i32) -> i64) -> f64 {
+/// although the float is a little less.
+fn leading_digits(size: f64, kept: impl Fn(i32) -> i64) -> Option<(u64, i64)> {
     /// With more digits than this, Ruby rounds the exact value.
     const MOST_FORGIVEN_DIGITS: i64 = 14;
-    if !size.is_normal() {
-        return size;
-    }
-    let exponent = size.log10().floor() as i32;
+    const LARGEST_EXACT_POWER: i32 = 22;
+    let exponent = Some(size).filter(|size| size.is_normal())?.log10().floor() as i32;
     let (count, scale) = (kept(exponent), 10_f64.powi(exponent.abs()));
     let leading = if exponent > 0 { size / scale } else { size * scale };
     if !(1..=MOST_FORGIVEN_DIGITS).contains(&count) || !(1.0..10.0).contains(&leading) {
-        return size;
+        return None;
     }
-    let next_digit = |(digits, rest): (u64, f64), _| (digits * 10 + (rest * 10.0) as u64, (rest * 10.0).fract());
-    let (digits, rest) = (1..count).fold((leading as u64, leading.fract()), next_digit);
-    let error = (2.0 * leading + 7.0) * f64::EPSILON * 10_f64.powi(count as i32 - 1);
-    if (rest - 0.5).abs() > error {
-        return size;
+    let split = |number: f64| (number as u64, number - f64::from(number as u32));
+    let (digits, rest) = (1..count).fold(split(leading), |(digits, rest), _| {
+        let (digit, rest) = split(rest * 10.0);
+        (digits * 10 + digit, rest)
+    });
+    let is_tie = (rest - 0.5).abs() <= (2.0 * leading + 7.0) * f64::EPSILON * 10_f64.powi(count as i32 - 1);
+    let rounded = digits + if is_tie { digits % 2 } else { u64::from(rest > 0.5) };
+    (is_tie || exponent.abs() <= LARGEST_EXACT_POWER).then_some((rounded, i64::from(exponent) + 1 - count))
+}
+
+/// Puts a point before the last `precision` digits.
+fn with_point(mut digits: String, precision: usize) -> String {
+    digits.insert_str(0, &"0".repeat((precision + 1).saturating_sub(digits.len())));
+    if precision > 0 {
+        digits.insert(digits.len() - precision, '.');
     }
-    format!("{}e{}", digits + digits % 2, i64::from(exponent) + 1 - count)
-        .parse()
-        .ok()
-        .filter(|it: &f64| it.is_finite())
-        .unwrap_or(size)
+    digits
 }
 
 fn fixed(size: f64, precision: usize) -> String {
-    let size = settle_tie(size, |exponent| i64::from(exponent) + 1 + precision as i64);
-    format!("{size:.*}", precision.min(MOST_DIGITS)) + &zeros_beyond_any_float(precision)
+    match leading_digits(size, |exponent| i64::from(exponent) + 1 + precision as i64) {
+        Some((digits, _)) => with_point(digits.to_string(), precision),
+        None => format!("{size:.*}", precision.min(MOST_DIGITS)) + &zeros_beyond_any_float(precision),
+    }
 }
 
 /// The digits and the power of ten.
 fn scientific(size: f64, precision: usize) -> (String, i64) {
-    let size = settle_tie(size, |_| precision as i64 + 1);
+    let rounded = leading_digits(size, |_| precision as i64 + 1).map(|(digits, power)| format!("{digits}e{power}"));
+    let size = rounded.and_then(|text| text.parse().ok()).filter(|it: &f64| it.is_finite()).unwrap_or(size);
     let text = format!("{size:.*e}", precision.min(MOST_DIGITS));
     let (digits, exponent) = text.split_once('e').unwrap_or_default();
     (digits.to_owned() + &zeros_beyond_any_float(precision), exponent.parse().unwrap_or(0))
@@ -82,11 +92,7 @@ fn exact(number: &Rational, precision: usize) -> String {
     if number.is_whole() {
         digits += &"0".repeat(precision);
     }
-    digits.insert_str(0, &"0".repeat((precision + 1).saturating_sub(digits.len())));
-    if precision > 0 {
-        digits.insert(digits.len() - precision, '.');
-    }
-    digits
+    with_point(digits, precision)
 }
 
 pub(super) fn numeral(vm: &Vm, value: Value, conversion: u8, style: Style) -> Result<Numeral> {
