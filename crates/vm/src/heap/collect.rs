@@ -12,9 +12,14 @@ use super::{
 };
 use crate::Value;
 
-const SMALLEST_NURSERY: usize = 4 << 20;
+/// While much of it survives, the nursery is at least this big: half of it made binarytrees a fifth slower.
+const ROOMY_NURSERY: usize = 4 << 20;
 const LARGEST_NURSERY: usize = 32 << 20;
-const FIRST_FULL_COLLECTION: usize = 8 << 20;
+/// The nursery aims at this many times what survives it.
+const NURSERY_PER_SURVIVOR: usize = 24;
+const LEAST_SLACK: usize = 1536 << 10;
+/// A heap grows by half between full collections, and by the whole of what it has beyond this.
+const SMALL_HEAP: usize = 16 << 20;
 /// Under stress, one collection in this many is a full one.
 const FULL_UNDER_STRESS: u64 = 64;
 
@@ -46,6 +51,8 @@ pub(super) struct Policy {
     old_page_bytes: usize,
     /// The bytes that survived the last full collection.
     live_bytes: usize,
+    /// A running mean of the bytes that survive a minor collection. It is slow, as loading a program is one burst.
+    surviving_bytes: usize,
     statistics: Statistics,
 }
 
@@ -53,8 +60,7 @@ impl Policy {
     #[inline]
     pub fn is_due_after(&mut self, bytes: usize) -> bool {
         self.young_bytes += bytes;
-        let nursery = self.live_bytes.clamp(SMALLEST_NURSERY, LARGEST_NURSERY);
-        !self.disabled && (self.stress && self.ends_stress_period() || self.young_bytes >= nursery)
+        !self.disabled && (self.stress && self.ends_stress_period() || self.young_bytes >= self.nursery())
     }
 
     #[cold]
@@ -64,9 +70,19 @@ impl Policy {
         left.is_none()
     }
 
+    /// How far the old cells may grow before a full collection.
+    fn slack(&self) -> usize {
+        ((self.live_bytes + self.live_bytes.saturating_sub(SMALL_HEAP)) / 2).max(LEAST_SLACK)
+    }
+
+    fn nursery(&self) -> usize {
+        let most = self.slack().clamp(ROOMY_NURSERY, LARGEST_NURSERY);
+        (NURSERY_PER_SURVIVOR * self.surviving_bytes).clamp(most / 2, most)
+    }
+
     fn wants_full(&self) -> bool {
         let Statistics { minor_collections, full_collections, old_bytes, .. } = self.statistics;
-        old_bytes > (2 * self.live_bytes).max(FIRST_FULL_COLLECTION)
+        old_bytes > self.live_bytes.max(LEAST_SLACK) + self.slack()
             || self.stress && (minor_collections + full_collections) % FULL_UNDER_STRESS == FULL_UNDER_STRESS - 1
     }
 }
@@ -156,16 +172,22 @@ impl Heap {
         forget_dead(&Liveness { full });
         self.space().side_variables.retain(|&owner, _| is_marked(owner));
         self.drop_dead_payloads();
-        self.sweep();
+        self.sweep(full);
 
         let space = self.space();
         let (policy, large_bytes) = (&mut space.policy, space.large.old_bytes);
-        policy.statistics.old_bytes = policy.old_page_bytes + large_bytes;
+        let old_before = std::mem::replace(&mut policy.statistics.old_bytes, policy.old_page_bytes + large_bytes);
         policy.statistics.allocated_bytes += std::mem::take(&mut policy.young_bytes) as u64;
         if full {
             policy.live_bytes = policy.statistics.old_bytes;
             policy.statistics.full_collections += 1;
+            // Pages that the next cycles will not fill go back to the system.
+            let wanted = 2 * (policy.slack() + policy.nursery()) / PAGE_SIZE;
+            let spare = space.empty_pages.len().saturating_sub(wanted);
+            space.empty_pages.drain(..spare).for_each(|page| space.chunks.release(page));
         } else {
+            let survived = policy.statistics.old_bytes.saturating_sub(old_before);
+            policy.surviving_bytes = (15 * policy.surviving_bytes + survived) / 16;
             policy.statistics.minor_collections += 1;
         }
         policy.statistics.time += started.elapsed();
@@ -199,9 +221,9 @@ impl Heap {
         self.space().droppable = cells;
     }
 
-    fn sweep(self) {
+    fn sweep(self, full: bool) {
         let space = self.space();
-        space.large.sweep();
+        space.large.sweep(full);
         for page in space.young_pages.drain(..).rev() {
             let (header, old_bytes) = (page.header(), page.marked_bytes());
             space.policy.old_page_bytes = space.policy.old_page_bytes - header.old_bytes + old_bytes;
@@ -212,7 +234,7 @@ impl Heap {
             if old_bytes == 0 {
                 header.cell_size = 0;
                 space.empty_pages.push(page);
-            } else if old_bytes < PAGE_SIZE * 5 / 8 {
+            } else if old_bytes < PAGE_SIZE * 3 / 4 {
                 space.classes[header.size_class].reusable.push(page);
             }
         }

@@ -1,4 +1,7 @@
 //! Cells too big for a page. Each is an allocation of its own.
+//!
+//! The dead are freed as new ones need their room. Freeing them all at once has the allocator give the memory to the
+//! system and fault it back in, which made copying a hash of 10,000 entries three times as slow.
 
 use std::{alloc::Layout, collections::BTreeSet};
 
@@ -24,6 +27,7 @@ impl LargeHeader {
 pub(super) struct LargeCells {
     addresses: BTreeSet<usize>,
     young: Vec<Cell>,
+    dead: Vec<Cell>,
     pub old_bytes: usize,
 }
 
@@ -33,6 +37,7 @@ fn layout(size: usize) -> Layout {
 
 impl LargeCells {
     pub fn allocate(&mut self, heap: Heap, size: usize) -> Cell {
+        self.free(size);
         // SAFETY: the layout has room for the header and the cell.
         let cell = unsafe {
             let header = std::alloc::alloc(layout(size)).cast::<LargeHeader>();
@@ -66,17 +71,31 @@ impl LargeCells {
         self.old_bytes = 0;
     }
 
-    pub fn sweep(&mut self) {
+    pub fn sweep(&mut self, full: bool) {
+        self.free(usize::MAX);
         for cell in self.young.drain(..) {
             let header = LargeHeader::of(cell);
             if header.marked {
                 self.old_bytes += header.size;
             } else {
                 self.addresses.remove(&cell.address());
-                let layout = layout(header.size);
-                // SAFETY: `allocate` made it with this layout, and nothing reaches it.
-                unsafe { std::alloc::dealloc(std::ptr::from_mut(header).cast(), layout) };
+                self.dead.push(cell);
             }
+        }
+        if full {
+            self.free(usize::MAX);
+        }
+    }
+
+    /// Frees dead cells, until they add up to this many bytes.
+    fn free(&mut self, mut bytes: usize) {
+        while bytes > 0
+            && let Some(header) = self.dead.pop().map(LargeHeader::of)
+        {
+            let size = header.size;
+            // SAFETY: `allocate` made it with this layout, and nothing reaches it.
+            unsafe { std::alloc::dealloc(std::ptr::from_mut(header).cast(), layout(size)) };
+            bytes = bytes.saturating_sub(size);
         }
     }
 }
@@ -84,6 +103,6 @@ impl LargeCells {
 impl Drop for LargeCells {
     fn drop(&mut self) {
         self.clear_marks();
-        self.sweep();
+        self.sweep(true);
     }
 }

@@ -69,6 +69,12 @@ impl Page {
         self.end
     }
 
+    /// Tells the system of an unused page. It is only a hint, so it may fail.
+    fn advise(self, advice: i32) {
+        // SAFETY: the page is ours, and holds no cell.
+        unsafe { libc::madvise(self.0.as_ptr().cast(), PAGE_SIZE, advice) };
+    }
+
     /// Takes an unused page for a size class.
     pub fn assign(self, size_class: usize, cell_size: usize) {
         let header = self.header();
@@ -140,11 +146,18 @@ pub(super) struct Chunks {
     starts: Vec<usize>,
     /// The part of the newest chunk that has not been touched.
     untouched: std::ops::Range<usize>,
+    /// Unused pages whose memory the system has taken back.
+    released: Vec<Page>,
 }
 
 impl Chunks {
-    /// A page that has never been used. With `will_fill`, its memory is mapped in one step and not by eight faults.
-    pub fn take_page(&mut self, heap: Heap, will_fill: bool) -> Page {
+    /// Gives the system the memory of an unused page. It still reads as unused, since that is a cell size of zero.
+    pub fn release(&mut self, page: Page) {
+        page.advise(libc::MADV_DONTNEED);
+        self.released.push(page);
+    }
+
+    fn untouched_page(&mut self) -> Page {
         if self.untouched.is_empty() {
             // SAFETY: the layout is not empty.
             let start = unsafe { std::alloc::alloc(CHUNK) } as usize;
@@ -154,14 +167,16 @@ impl Chunks {
             self.starts.insert(self.starts.partition_point(|&other| other < start), start);
             self.untouched = start..start + CHUNK.size();
         }
-        let page = Page::containing(self.untouched.start);
         self.untouched.start += PAGE_SIZE;
+        Page::containing(self.untouched.start - PAGE_SIZE)
+    }
+
+    /// A page with no memory yet. With `will_fill`, that is mapped in one step and not by eight faults.
+    pub fn take_page(&mut self, heap: Heap, will_fill: bool) -> Page {
+        let page = self.released.pop().unwrap_or_else(|| self.untouched_page());
         if will_fill {
             #[cfg(target_os = "linux")]
-            // SAFETY: the page is ours, and this changes none of its contents. It is only a hint, so it may fail.
-            unsafe {
-                libc::madvise(page.0.as_ptr().cast(), PAGE_SIZE, libc::MADV_POPULATE_WRITE)
-            };
+            page.advise(libc::MADV_POPULATE_WRITE);
         }
         let marks = [0; MARK_WORDS];
         let header = PageHeader {
