@@ -21,16 +21,19 @@ pub const MAX_REGISTERS: usize = 1024;
 const FEW_REGISTERS: usize = 32;
 
 /// Where a value is when compiled code is left. The indices are into what the exit stored.
+///
+/// A unit has thousands of these, so they are kept to four bytes.
 #[derive(Clone, Copy)]
 pub enum Place {
     /// It is dead, or already in its environment.
     Unneeded,
-    Constant(u64),
-    Word(u32),
-    Float(u32),
-    Bool(u32),
+    /// One of the unit's constants.
+    Constant(u16),
+    Word(u16),
+    Float(u16),
+    Bool(u16),
     /// One of the snapshot's objects.
-    Object(u32),
+    Object(u16),
 }
 
 /// An object that is not allocated until something needs it.
@@ -53,7 +56,7 @@ pub enum Layout {
 pub enum Origin {
     Pointer(Place),
     /// The block written at the call that this frame is making.
-    WrittenIn(usize),
+    WrittenIn(u8),
 }
 
 pub struct FrameState {
@@ -65,15 +68,15 @@ pub struct FrameState {
     pub env: Place,
     /// The closure of the block that it is passing, if that exists already.
     pub literal: Place,
-    pub registers: Vec<Place>,
+    pub registers: Box<[Place]>,
     /// What the instruction gives when its call returns: `None` for nothing, or `Unneeded` for the call's result.
     pub outcome: Option<Place>,
 }
 
 pub struct Snapshot {
     /// Outermost first.
-    pub frames: Vec<FrameState>,
-    pub objects: Vec<(Layout, Vec<Place>)>,
+    pub frames: Box<[FrameState]>,
+    pub objects: Box<[(Layout, Box<[Place]>)]>,
     /// What the innermost frame's call has just returned. If there is none, its instruction has not begun.
     pub returned: Option<Place>,
     /// For a unit that took over a loop: where to tell the interpreter to go on.
@@ -87,6 +90,7 @@ pub struct Snapshot {
 struct Rebuilder<'a> {
     vm: &'a Vm,
     snapshot: &'a Snapshot,
+    constants: &'a [u64],
     stored: *const u64,
     objects: Vec<Value>,
     /// The block that each frame so far is passing.
@@ -100,7 +104,8 @@ struct Rebuilder<'a> {
 pub unsafe extern "C" fn leave(vm: &Vm, unit: Unit, number: usize, stored: *const u64, frame: &Frame) -> Result {
     let exit = &unit.data().metadata.exits[number];
     let snapshot = &unit.data().metadata.snapshots[exit.snapshot];
-    let mut rebuilder = Rebuilder { vm, snapshot, stored, objects: Vec::new(), literals: Vec::new() };
+    let constants = &unit.data().metadata.constants;
+    let mut rebuilder = Rebuilder { vm, snapshot, constants, stored, objects: Vec::new(), literals: Vec::new() };
     let is_unwinding = snapshot.returned.is_some_and(|result| rebuilder.bits(result) == 0);
     if is_unwinding && let Some(result) = rebuilder.pass_unwinding() {
         return result;
@@ -117,10 +122,10 @@ pub unsafe extern "C" fn leave(vm: &Vm, unit: Unit, number: usize, stored: *cons
 impl Rebuilder<'_> {
     fn bits(&self, place: Place) -> u64 {
         // SAFETY: the exit stored a word at each index that its snapshot names.
-        let stored = |index: u32| unsafe { *self.stored.add(index as usize) };
+        let stored = |index: u16| unsafe { *self.stored.add(index as usize) };
         match place {
             Place::Unneeded => 0,
-            Place::Constant(bits) => bits,
+            Place::Constant(index) => self.constants[index as usize],
             Place::Word(index) => stored(index),
             Place::Float(index) => self.vm.float(f64::from_bits(stored(index))).bits(),
             Place::Bool(index) => Value::bool(stored(index) as u8 != 0).bits(),
@@ -137,7 +142,7 @@ impl Rebuilder<'_> {
         match origin {
             // SAFETY: the places of closures hold pointers to live ones, or zero.
             Origin::Pointer(place) => unsafe { transmute::<u64, Block>(self.bits(place)) },
-            Origin::WrittenIn(frame) => self.literals[frame],
+            Origin::WrittenIn(frame) => self.literals[frame as usize],
         }
     }
 

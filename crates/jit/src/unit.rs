@@ -85,6 +85,8 @@ impl Entrance {
 #[derive(Default)]
 pub struct Metadata {
     pub snapshots: Vec<Snapshot>,
+    /// The words that the snapshots name.
+    pub constants: Vec<u64>,
     pub exits: Vec<ExitInfo>,
     /// Under stress, how often the code has reached the guard of each exit.
     pub visits: Box<[Cell<u64>]>,
@@ -106,7 +108,9 @@ impl Metadata {
         }
         self.inlined = Vec::new();
         self.snapshots.shrink_to_fit();
+        self.constants.shrink_to_fit();
         self.exits.shrink_to_fit();
+        self.objects.shrink_to_fit();
         self.assumptions.shrink_to_fit();
     }
 }

@@ -128,6 +128,9 @@ struct Builder<'a> {
     guesses: &'a mut FxHashMap<(u64, usize), loops::Guess>,
     /// A guess has changed, so this graph will be thrown away.
     is_stale: bool,
+    is_too_large: bool,
+    /// Where each word is among the metadata's constants.
+    constant_places: FxHashMap<u64, usize>,
     resume: Option<Id>,
     /// How many more instructions may be inlined.
     budget: usize,
@@ -158,6 +161,8 @@ pub fn build(vm: &Vm, unit: Unit, root: Root, is_cautious: bool) -> Option<Graph
             exposed: Vec::new(),
             guesses: &mut guesses,
             is_stale: false,
+            is_too_large: false,
+            constant_places: FxHashMap::default(),
             resume: None,
             budget: inlining::BUDGET,
             next_object: 0,
@@ -168,7 +173,7 @@ pub fn build(vm: &Vm, unit: Unit, root: Root, is_cautious: bool) -> Option<Graph
             Root::Call(closure) => builder.enter_call(&closure),
             Root::Loop(env, pc) => builder.enter_loop(env, pc as usize),
         }
-        if builder.graph.nodes.len() > MAX_NODES {
+        if builder.is_too_large || builder.graph.nodes.len() > MAX_NODES {
             return None;
         }
         if !builder.is_stale {

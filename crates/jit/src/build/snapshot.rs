@@ -19,18 +19,34 @@ pub struct Returned {
 struct Recorder {
     values: Vec<Id>,
     numbers: Vec<Slot>,
-    objects: Vec<(crate::deopt::Layout, Vec<Place>)>,
+    objects: Vec<(crate::deopt::Layout, Box<[Place]>)>,
 }
 
 impl Builder<'_> {
-    fn place_of_value(&self, recorder: &mut Recorder, id: Id) -> Place {
+    /// An index for a [`Place`]. A unit that needs more than those hold is not compiled.
+    fn short(&mut self, index: usize) -> u16 {
+        self.is_too_large |= index > u16::MAX.into();
+        index as u16
+    }
+
+    fn place_of_constant(&mut self, bits: u64) -> Place {
+        let constants = &mut self.metadata.constants;
+        let index = *self.constant_places.entry(bits).or_insert_with(|| {
+            constants.push(bits);
+            constants.len() - 1
+        });
+        Place::Constant(self.short(index))
+    }
+
+    fn place_of_value(&mut self, recorder: &mut Recorder, id: Id) -> Place {
         if let (Some(bits), Rep::Word) = (self.graph.constant(id), self.graph[id].rep) {
-            return Place::Constant(bits);
+            return self.place_of_constant(bits);
         }
         let index = recorder.values.iter().position(|&known| known == id).unwrap_or_else(|| {
             recorder.values.push(id);
             recorder.values.len() - 1
-        }) as u32;
+        });
+        let index = self.short(index);
         match self.graph[id].rep {
             Rep::Float => Place::Float(index),
             Rep::Cond => Place::Bool(index),
@@ -42,18 +58,17 @@ impl Builder<'_> {
         match self.state.resolve(slot) {
             Slot::Const(value) => {
                 self.keep(value);
-                Place::Constant(value.bits())
+                self.place_of_constant(value.bits())
             }
             Slot::Boxed(id, ..) | Slot::Float(id) | Slot::Bool(id) => self.place_of_value(recorder, id),
             _ if let Some(index) = recorder.numbers.iter().position(|&known| known == slot) => {
-                Place::Object(index as u32)
+                Place::Object(self.short(index))
             }
             _ if let Some((layout, fields)) = self.state.as_virtual(slot) => {
-                let fields: Vec<Place> =
-                    fields.clone().into_iter().map(|field| self.place_of(recorder, field)).collect();
+                let fields = fields.clone().into_iter().map(|field| self.place_of(recorder, field)).collect();
                 recorder.numbers.push(slot);
                 recorder.objects.push((layout, fields));
-                Place::Object(recorder.objects.len() as u32 - 1)
+                Place::Object(self.short(recorder.objects.len() - 1))
             }
             Slot::Dead | Slot::Object(_) => Place::Unneeded,
         }
@@ -68,13 +83,14 @@ impl Builder<'_> {
             (exposed.map(|exposed| exposed.env).or(level.env), exposed.and_then(|exposed| exposed.literal));
         let locals_in_env =
             if exposed.is_some() || level.is_resident { code.linked().function.locals.len() } else { 0 };
+        let (context, block) = (level.context, level.block);
         let mut pointer = |id: Option<Id>| id.map_or(Place::Unneeded, |id| self.place_of_value(recorder, id));
-        let closure = match level.context {
-            Context::WrittenIn(writer) => Origin::WrittenIn(writer),
+        let closure = match context {
+            Context::WrittenIn(writer) => Origin::WrittenIn(writer as u8),
             Context::Closure(id) | Context::Running(id) => Origin::Pointer(pointer(env.is_none().then_some(id))),
         };
-        let block = match level.block {
-            BlockRef::WrittenIn(writer) => Origin::WrittenIn(writer),
+        let block = match block {
+            BlockRef::WrittenIn(writer) => Origin::WrittenIn(writer as u8),
             BlockRef::Pointer(id, _) => Origin::Pointer(pointer(env.is_none().then_some(id))),
             BlockRef::None => Origin::Pointer(Place::Unneeded),
         };
@@ -106,7 +122,7 @@ impl Builder<'_> {
             resume: self.resume.map(|resume| self.place_of_value(&mut recorder, resume)),
             rescues: (0..self.levels.len()).any(|level| self.handlers(level).next().is_some()),
             ensures: !self.can_leave_from(0),
-            objects: recorder.objects,
+            objects: recorder.objects.into(),
         };
         self.metadata.snapshots.push(snapshot);
         self.graph.snapshots.push(recorder.values);

@@ -28,6 +28,9 @@ pub struct Backend {
     context: Context,
 }
 
+/// After more bytes of code than this, Cranelift's buffers are let go: they take about a hundred times as much.
+const SMALL_FUNCTION: usize = 4096;
+
 const MEMORY: MemFlagsData = MemFlagsData::trusted();
 
 fn signature(convention: CallConv, params: impl IntoIterator<Item = ir::Type>, result: Option<ir::Type>) -> Signature {
@@ -70,11 +73,14 @@ impl Backend {
         builder.finalize(self.isa.frontend_config());
         let code =
             self.context.compile(&*self.isa, &mut Default::default()).map_err(|error| format!("{:?}", error.inner))?;
-        if code.buffer.relocs().is_empty() {
-            Ok(code.code_buffer().to_vec())
-        } else {
-            Err("the processor lacks an instruction".into())
+        if !code.buffer.relocs().is_empty() {
+            return Err("the processor lacks an instruction".into());
         }
+        let code = code.code_buffer().to_vec();
+        if code.len() > SMALL_FUNCTION {
+            self.context = Context::new();
+        }
+        Ok(code)
     }
 
     /// Code that takes a C function and its two arguments, and calls it while keeping every register. The result goes
