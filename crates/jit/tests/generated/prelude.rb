@@ -40,8 +40,8 @@ class Program
   DOUBLE = ->(value) { value * 2 }
   ADD = proc { |left, right| left + (right || 1) }
   SPAN = 1..3
-  TABLE = Array.new(40) { it * 3 }.freeze
-  MIXED = Array.new(70) { it.even? ? it : it / 2.0 }.freeze
+  TABLE = Array.new(160) { it * 3 }.freeze
+  MIXED = Array.new(200) { it.even? ? it : it / 2.0 }.freeze
   FIXNUMS = [0, 1, -1, 2, -7, 62, 63, 64, 2**31, -2**31, 2**53, 2**53 + 1, -2**53 - 1, 2**61, 2**62 - 1, -2**62, 3].freeze
   FLOATS = [1.5, -1.5, 0.5, -0.5, 2.0, -1.0, 2.0**53, 2.0**62, -2.0**62, 2.0**62 - 512, 0.0, -0.0, 1e-77, 1e77, 1e308,
             5e-324, Float::INFINITY, -Float::INFINITY, Float::NAN].freeze
