@@ -47,6 +47,7 @@ pub fn destination(op: &Op) -> Option<Reg> {
     destination
 }
 
+/// The facts about one function.
 pub struct Analysis {
     /// For each instruction, the registers whose values may still be read as it starts.
     pub live_before: Vec<Registers>,

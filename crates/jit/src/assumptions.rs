@@ -3,6 +3,7 @@
 
 use vernacular_vm::{Class, ConstantSearch, Method, Scope, Symbol, Trace, Tracer, Value, Vm};
 
+/// One fact that a unit relies on.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Assumption {
     /// A call written in this scope reaches this method.

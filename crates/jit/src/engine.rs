@@ -52,8 +52,11 @@ struct Counters {
     exits: [u64; Reason::NAMES.len()],
 }
 
+/// One VM's JIT.
 pub struct Engine {
     options: Options,
+    /// The function that every exit calls.
+    leave: usize,
     machinery: OnceCell<Option<Machinery>>,
     worker: RefCell<Option<Worker>>,
     /// The units that the worker has.
@@ -66,11 +69,12 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(options: Options) -> Engine {
+    pub fn new(options: Options, leave: usize) -> Engine {
         let (machinery, worker, queued, dependents, swept_at, counters) = Default::default();
-        Engine { options, machinery, worker, queued, dependents, swept_at, counters }
+        Engine { options, leave, machinery, worker, queued, dependents, swept_at, counters }
     }
 
+    /// The JIT of a VM that is running its code.
     pub fn of(vm: &Vm) -> &Engine {
         vm.jit().and_then(|jit| (jit as &dyn std::any::Any).downcast_ref()).expect("only this JIT's code asks")
     }
@@ -107,6 +111,7 @@ impl Engine {
             stack_limit: vm.interrupts().stack_limit.as_ptr() as usize,
             pending_interrupts: vm.interrupts().pending.as_ptr() as usize,
             trampoline: machinery.trampoline.range.start,
+            leave: self.leave,
         };
         let stress = self.options.stress.map(|failing| {
             unit.edit().metadata.visits = vec![Cell::new(0); unit.metadata.exits.len()].into();
@@ -190,6 +195,7 @@ impl Engine {
         self.warm_up_again(vm, unit);
     }
 
+    /// Learns from an exit, and retires a unit that is left too often.
     pub fn count_exit(&self, vm: &Vm, unit: Unit, number: usize, exit: &ExitInfo) {
         // A guard that was made to fail teaches nothing, and the unit must stay for its other guards to be reached.
         if self.options.stress.is_some_and(|failing| unit.metadata.visits[number].get() == failing.get()) {

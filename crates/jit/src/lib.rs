@@ -14,6 +14,7 @@ mod lower;
 mod memory;
 mod passes;
 mod runtime;
+mod snapshot;
 mod unit;
 mod worker;
 
@@ -57,5 +58,5 @@ pub struct Options {
 
 /// Gives a VM this JIT. Call it before any code is loaded.
 pub fn install(vm: &Vm, options: Options) {
-    vm.set_jit(Box::new(engine::Engine::new(options)));
+    vm.set_jit(Box::new(engine::Engine::new(options, deopt::leave as *const () as usize)));
 }

@@ -8,6 +8,7 @@ use std::{cell::RefCell, collections::BTreeMap, io, ops::Range, rc::Rc};
 const CAPACITY: usize = 128 << 20;
 const ALIGNMENT: usize = 64;
 
+/// The mapping that holds a VM's machine code.
 pub struct CodeSpace {
     start: usize,
     /// The start and end of each free range.

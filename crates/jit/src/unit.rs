@@ -4,7 +4,7 @@ use std::{cell::Cell, rc::Rc};
 
 use vernacular_vm::{Code, Gc, Native, Tracer, Value, jit::CompiledSite};
 
-use crate::{analysis::Analysis, assumptions::Assumption, deopt::Snapshot, ir::Graph, memory::MachineCode};
+use crate::{analysis::Analysis, assumptions::Assumption, ir::Graph, memory::MachineCode, snapshot::Snapshot};
 
 macro_rules! reasons {
     ($($(#[$doc:meta])* $name:ident $text:literal,)*) => {
@@ -56,6 +56,7 @@ impl Reason {
     }
 }
 
+/// One way out of a unit.
 pub struct ExitInfo {
     pub snapshot: usize,
     pub reason: Reason,
@@ -115,6 +116,7 @@ impl Metadata {
     }
 }
 
+/// A unit, which is collected like any object once no frame or entrance has it.
 pub type Unit = Gc<UnitData>;
 
 pub struct UnitData {

@@ -17,6 +17,7 @@ use crate::{
     passes::{Stress, optimize},
 };
 
+/// A graph that is waiting to be optimised and lowered.
 pub struct Job {
     pub graph: Graph,
     /// The bits of the unit that it is for.
@@ -25,6 +26,7 @@ pub struct Job {
     pub stress: Option<Stress>,
 }
 
+/// A job, with its machine code or why there is none.
 pub struct Finished {
     pub job: Job,
     pub code: Result<Vec<u8>, String>,
@@ -49,6 +51,7 @@ impl Job {
     }
 }
 
+/// The VM's end of the thread.
 pub struct Worker {
     jobs: Sender<Job>,
     pub finished: Receiver<Finished>,

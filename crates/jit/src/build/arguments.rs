@@ -9,7 +9,7 @@ use vernacular_vm::{
 
 use super::{
     BlockRef, Builder,
-    emit::Otherwise,
+    guards::Otherwise,
     state::{Slot, Slots},
 };
 use crate::{ir::Type, unit::Reason};
@@ -108,7 +108,7 @@ impl Builder<'_> {
     /// The keys and values of `**hash`. One that was made elsewhere is taken to be empty, as most that are passed on are.
     fn spread_keywords(&mut self, hash: Slot) -> Option<Slots> {
         self.virtual_pairs(hash).or_else(|| {
-            if hash != Slot::Const(Value::NIL) {
+            if hash != Slot::NIL {
                 let otherwise = (!self.is_misjudged()).then_some(Otherwise::Blame(Reason::Bounds))?;
                 let hash = self.narrow_to_class(hash, self.vm.classes.hash, otherwise);
                 let length = self.hash_length(hash);
@@ -163,7 +163,7 @@ impl Builder<'_> {
             && call.keywords.is_empty()
         {
             given = match self.state.as_virtual(only) {
-                Some((crate::deopt::Layout::Array, items)) => items.clone(),
+                Some((crate::snapshot::Layout::Array, items)) => items.clone(),
                 _ if params.positional() != required || self.is_misjudged() => return None,
                 _ => self.elements(only, required, true, Otherwise::Blame(Reason::Bounds)),
             };
@@ -172,8 +172,7 @@ impl Builder<'_> {
             return None;
         }
 
-        let (spare, mut given, nil) =
-            (given.len().saturating_sub(required + post), given.into_iter(), Slot::Const(Value::NIL));
+        let (spare, mut given, nil) = (given.len().saturating_sub(required + post), given.into_iter(), Slot::NIL);
         let mut slots: Slots = (0..required).map(|_| given.next().unwrap_or(nil)).collect();
         slots.extend(
             (0..optional)

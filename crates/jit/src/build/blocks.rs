@@ -8,7 +8,7 @@ use vernacular_vm::{
     jit::{CallSite, Instruction},
 };
 
-use super::{BlockRef, Builder, Context, arguments::Invocation, call_out::Callee, emit::Otherwise, state::Slot};
+use super::{BlockRef, Builder, Context, arguments::Invocation, call_out::Callee, guards::Otherwise, state::Slot};
 use crate::ir::{Id, Region, Type};
 
 impl Builder<'_> {

@@ -14,7 +14,7 @@ use super::{
     BlockRef, Builder, Context, Outcome,
     arguments::Invocation,
     call_out::{Callee, helper},
-    emit::Otherwise,
+    guards::Otherwise,
     state::{Slot, Slots},
     variables::VariableUse,
 };

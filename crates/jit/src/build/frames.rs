@@ -14,11 +14,7 @@ use vernacular_vm::{
     jit::EnvLayout,
 };
 
-use super::{
-    BlockRef, Builder, Context,
-    emit::{Otherwise, field},
-    state::Slot,
-};
+use super::{BlockRef, Builder, Context, emit::field, guards::Otherwise, state::Slot};
 use crate::{
     ir::{Area, Id, IntOp, Op, Region, Type},
     unit::Reason,

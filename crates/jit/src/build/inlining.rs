@@ -4,7 +4,7 @@ use vernacular_bytecode::{FunctionKind, Op};
 use vernacular_vm::{Code, Method};
 
 use super::{BlockRef, Builder, Context, arguments::Invocation, must_be_resident};
-use crate::{deopt::MAX_REGISTERS, ir::Type};
+use crate::{ir::Type, snapshot::MAX_REGISTERS};
 
 /// How many instructions a unit may inline.
 pub const BUDGET: usize = 700;

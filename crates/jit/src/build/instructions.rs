@@ -9,14 +9,14 @@ use vernacular_vm::{
 use super::{
     BlockRef, Builder, Context, Outcome,
     call_out::helper,
-    emit::Otherwise,
+    guards::Otherwise,
     state::{Slot, Slots},
     variables::VariableUse,
 };
 use crate::{
     assumptions::{Assumption, plain_constant},
-    deopt::Layout,
     ir::{Id, Region, Type},
+    snapshot::Layout,
     unit::Reason,
 };
 
@@ -148,7 +148,7 @@ impl Builder<'_> {
             Op::JumpIfNil { cond, target } => self.branch(cond, Type::NIL, true, target),
             Op::JumpIfGiven { param, target } => {
                 self.branch(param, Type::UNSET, false, target);
-                self.set(param, Slot::Const(Value::NIL));
+                self.set(param, Slot::NIL);
             }
             Op::Return { src } => {
                 let value = self.get(src);
@@ -310,7 +310,7 @@ impl Builder<'_> {
         });
         let is_peek = matches!(at.op, Op::PeekBlockParam { .. });
         match self.block_at(local.depth.into()) {
-            BlockRef::None => self.finish(Slot::Const(Value::NIL)),
+            BlockRef::None => self.finish(Slot::NIL),
             BlockRef::Pointer(block, None) if is_peek => {
                 let args = [self.equals(block, 0), self.constant(Value::NIL), self.constant(Value::UNSET)];
                 let peeked = self.emit(crate::ir::Op::Select, &args, crate::ir::Rep::Word, Type::NIL | Type::UNSET);

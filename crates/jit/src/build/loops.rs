@@ -100,7 +100,7 @@ impl Builder<'_> {
 
     /// Serves interrupts, and with `stack` checks the stack.
     pub(super) fn poll(&mut self, stack: bool) {
-        let (exit, place) = (self.exit(super::emit::Otherwise::Leave(Reason::Interrupt)), self.site(None, false));
+        let (exit, place) = (self.exit(super::guards::Otherwise::Leave(Reason::Interrupt)), self.site(None, false));
         self.effect(Op::Poll { exit, stack }, &[place]);
     }
 

@@ -14,6 +14,7 @@ mod calls;
 mod emit;
 mod flow;
 mod frames;
+mod guards;
 mod inlining;
 mod instructions;
 mod intrinsics;
@@ -21,6 +22,7 @@ mod loops;
 mod objects;
 mod snapshot;
 mod state;
+mod unwinding;
 mod variables;
 
 use std::{collections::BTreeMap, mem::offset_of, rc::Rc};
@@ -35,8 +37,8 @@ use vernacular_vm::{
 
 use crate::{
     analysis::Analysis,
-    deopt::MAX_REGISTERS,
     ir::{Area, BlockId, Graph, Id, Op, Region, Rep, Type},
+    snapshot::MAX_REGISTERS,
     unit::{History, Metadata, Reason, Unit},
 };
 
@@ -213,7 +215,7 @@ impl Builder<'_> {
         self.keep(code.value());
         self.state.slots.extend(given);
         self.state.slots.extend(function.params.block.then_some(Slot::Const(Value::UNSET)));
-        self.state.slots.resize(base + function.registers as usize, Slot::Const(Value::NIL));
+        self.state.slots.resize(base + function.registers as usize, Slot::NIL);
         let frequency = if self.levels.is_empty() { 1.0 } else { self.frequency() };
         let caller = self.levels.last();
         self.levels.push(Level {
@@ -261,7 +263,7 @@ impl Builder<'_> {
         let block = if known.is_some() { BlockRef::None } else { BlockRef::Pointer(block, None) };
         self.push_level(code, Context::Closure(known.unwrap_or(passed_closure)), block, closure.lambda, &given);
         if code.kind != FunctionKind::Method {
-            self.expect_lambda(passed_closure, closure.lambda, emit::Otherwise::Leave(Reason::Callee));
+            self.expect_lambda(passed_closure, closure.lambda, guards::Otherwise::Leave(Reason::Callee));
         }
         self.poll(true);
         let (first, poll) = (self.block, self.graph[self.block].nodes.len() - 1);
@@ -296,7 +298,7 @@ impl Builder<'_> {
             let is_trusted =
                 matches!(ty, Type::FIXNUM | Type::FLONUM) && History::of(self.vm, self.unit.owner()).retirements < 2;
             self.state.slots[index] =
-                if is_trusted { self.narrow(slot, ty, emit::Otherwise::Leave(Reason::Entry)) } else { slot };
+                if is_trusted { self.narrow(slot, ty, guards::Otherwise::Leave(Reason::Entry)) } else { slot };
         }
         self.walk(pc);
     }

@@ -12,12 +12,13 @@ use vernacular_vm::{
 use super::{
     Builder,
     call_out::helper,
-    emit::{Otherwise, field},
+    emit::field,
+    guards::Otherwise,
     state::{Object, Slot, Slots},
 };
 use crate::{
-    deopt::Layout,
     ir::{Comparison, Field, Id, IntOp, Op, Region, Rep, Type},
+    snapshot::Layout,
     unit::Reason,
 };
 
@@ -67,7 +68,7 @@ impl Builder<'_> {
         let (header, _) = ObjectLayout::for_slots(self.vm.slots_for(class));
         self.new_object(
             Layout::Object(class, Shape(header.shape)),
-            smallvec::smallvec![Slot::Const(Value::NIL); header.extra as usize],
+            smallvec::smallvec![Slot::NIL; header.extra as usize],
         )
     }
 

@@ -1,9 +1,9 @@
 //! Snapshots: how to rebuild the interpreter's frames from one point of compiled code.
 
-use super::{BlockRef, Builder, Context, Outcome, emit::Otherwise, state::Slot};
+use super::{BlockRef, Builder, Context, Outcome, guards::Otherwise, state::Slot};
 use crate::{
-    deopt::{FrameState, Origin, Place, Snapshot},
     ir::{Exit, Id, Rep},
+    snapshot::{FrameState, Layout, Origin, Place, Snapshot},
     unit::{ExitInfo, Reason},
 };
 
@@ -19,7 +19,7 @@ pub struct Returned {
 struct Recorder {
     values: Vec<Id>,
     numbers: Vec<Slot>,
-    objects: Vec<(crate::deopt::Layout, Box<[Place]>)>,
+    objects: Vec<(Layout, Box<[Place]>)>,
 }
 
 impl Builder<'_> {

@@ -7,8 +7,8 @@ use vernacular_vm::{Class, Value};
 use super::Builder;
 use crate::{
     assumptions::Assumption,
-    deopt::Layout,
     ir::{Id, Op, Rep, Type},
+    snapshot::Layout,
 };
 
 /// What a register holds.
@@ -76,6 +76,8 @@ impl State {
 }
 
 impl Slot {
+    pub const NIL: Slot = Slot::Const(Value::NIL);
+
     pub fn ty(self) -> Type {
         match self {
             Slot::Dead => Type::NONE,

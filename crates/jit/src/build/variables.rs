@@ -2,19 +2,20 @@
 
 use smallvec::SmallVec;
 use vernacular_vm::{
-    Symbol, Value,
+    Symbol,
     jit::{self, Access, ObjectLayout, Shape},
 };
 
 use super::{
     Builder,
-    emit::{Otherwise, field},
+    emit::field,
+    guards::Otherwise,
     objects::SHAPE,
     state::{Object, Slot},
 };
 use crate::{
-    deopt::Layout,
     ir::{Field, Id, Region, Type},
+    snapshot::Layout,
     unit::Reason,
 };
 
@@ -55,7 +56,7 @@ impl Builder<'_> {
         let (Layout::Object(class, shape), fields) = self.state.as_virtual(usage.object)? else { return None };
         let access = self.access(shape, usage)?;
         match (access.slot, usage.written) {
-            (None, _) => Some(Slot::Const(Value::NIL)),
+            (None, _) => Some(Slot::NIL),
             (Some(jit::Slot::Inline(index)), None) => Some(fields[index as usize]),
             (Some(jit::Slot::Inline(index)), Some(value)) if !self.reaches(value, usage.object) => {
                 let mut fields = fields.clone();
@@ -107,7 +108,7 @@ impl Builder<'_> {
                 value
             }
             (Some((base, place)), None) => self.load_value(base, place.offset as usize, place.region),
-            (None, _) => Slot::Const(Value::NIL),
+            (None, _) => Slot::NIL,
         };
         self.finish(result);
     }

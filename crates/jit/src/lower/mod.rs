@@ -21,8 +21,11 @@ pub struct Addresses {
     pub pending_interrupts: usize,
     /// The code from [`Backend::trampoline`].
     pub trampoline: usize,
+    /// The function that every exit calls.
+    pub leave: usize,
 }
 
+/// Cranelift, set up for this processor.
 pub struct Backend {
     isa: OwnedTargetIsa,
     context: Context,
@@ -252,7 +255,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
             self.address(Area::Arguments, 0),
             self.address(Area::Frame, 0),
         );
-        let callee = self.word(crate::deopt::leave as *const () as u64);
+        let callee = self.word(self.addresses.leave as u64);
         let result = self.call(callee, &[vm, unit, number, values, frame], types::I64);
         self.out.ins().return_(&[result]);
     }

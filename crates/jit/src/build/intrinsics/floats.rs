@@ -2,7 +2,7 @@
 
 use vernacular_vm::{Value, jit::Instruction};
 
-use super::super::{Builder, emit::Otherwise, state::Slot};
+use super::super::{Builder, guards::Otherwise, state::Slot};
 use crate::{
     ir::{Comparison, FloatOp, Id, IntOp, Op, Rep, Type},
     unit::Reason,

@@ -2,7 +2,7 @@
 
 use vernacular_vm::Value;
 
-use super::super::{Builder, emit::Otherwise, state::Slot};
+use super::super::{Builder, guards::Otherwise, state::Slot};
 use crate::{
     ir::{Comparison, Id, IntOp, Op, Rep, Type},
     unit::Reason,

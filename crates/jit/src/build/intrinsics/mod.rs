@@ -1,17 +1,19 @@
 //! Builtins that have IR of their own. Each is a fast path: where its tests fail, the code leaves, or if that has
 //! happened before it calls the builtin.
 
+mod arrays;
 mod collections;
 mod floats;
 mod integers;
 mod objects;
+mod primitives;
 
 use vernacular_vm::{
     Builtin, Class, Symbol,
     jit::{Instruction, Seen},
 };
 
-use super::{BlockRef, Builder, Outcome, arguments::Invocation, emit::Otherwise, state::Slot};
+use super::{BlockRef, Builder, Outcome, arguments::Invocation, guards::Otherwise, state::Slot};
 use crate::{
     ir::{Comparison, Id, Op, Type},
     unit::Reason,
