@@ -3,13 +3,16 @@
 //! The new content goes into a temporary file in the same folder, which is then renamed over the old.
 
 use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
+use std::io::{self, Read};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use rustix::fs::Access;
+use rustix::process::{Resource, getrlimit};
 use tempfile::NamedTempFile;
 use xattr::FileExt;
+
+use crate::interrupt;
 
 /// How the name of a file that is still being written begins.
 pub const TEMPORARY_PREFIX: &str = ".vernacular-";
@@ -27,8 +30,8 @@ pub fn replace(path: &Path, old: &[u8], new: &[u8]) -> io::Result<Metadata> {
         return Err(io::Error::other("it has other hard links, which would keep the old text; make it a copy first"));
     }
 
-    let mut temporary = temporary_beside(path)?;
-    temporary.as_file_mut().write_all(new)?;
+    let _writing = interrupt::hold();
+    let temporary = write_beside(path, new)?;
     let file = temporary.as_file();
     // The owner goes first, because changing it clears the set-user-ID bit.
     fchown(file, Some(metadata.uid()), Some(metadata.gid()))
@@ -44,15 +47,24 @@ pub fn replace(path: &Path, old: &[u8], new: &[u8]) -> io::Result<Metadata> {
 }
 
 /// Creates the file at `path`, in place of any that is there. A symbolic link is replaced, not followed.
-pub fn create(path: &Path, mut content: impl Read, permissions: Permissions) -> io::Result<()> {
-    let mut temporary = temporary_beside(path)?;
-    io::copy(&mut content, temporary.as_file_mut())?;
+pub fn create(path: &Path, content: impl Read, permissions: Permissions) -> io::Result<()> {
+    let _writing = interrupt::hold();
+    let temporary = write_beside(path, content)?;
     temporary.as_file().set_permissions(permissions)?;
     Ok(temporary.persist(path).map(drop)?)
 }
 
+/// Creates the file at `path`, unless there is one.
+pub fn create_new(path: &Path, content: &[u8]) -> io::Result<()> {
+    let _writing = interrupt::hold();
+    let temporary = write_beside(path, content)?;
+    temporary.as_file().set_permissions(Permissions::from_mode(0o644))?;
+    Ok(temporary.persist_noclobber(path).map(drop)?)
+}
+
 /// Creates a symbolic link at `path`, in place of any file that is there.
 pub fn link(path: &Path, target: &Path) -> io::Result<()> {
+    let _writing = interrupt::hold();
     let temporary = namer().make_in(folder_of(path), |name| std::os::unix::fs::symlink(target, name))?;
     Ok(temporary.persist(path)?)
 }
@@ -68,8 +80,12 @@ fn copy_attributes(from: &File, to: &File) -> io::Result<()> {
     Ok(())
 }
 
-fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
-    namer().tempfile_in(folder_of(path))
+fn write_beside(path: &Path, content: impl Read) -> io::Result<NamedTempFile> {
+    let mut temporary = namer().tempfile_in(folder_of(path))?;
+    // To write past the process's limit on the size of files is to be killed by a signal.
+    let mut allowed = content.take(getrlimit(Resource::Fsize).current.unwrap_or(u64::MAX));
+    io::copy(&mut allowed, temporary.as_file_mut())?;
+    if allowed.into_inner().read(&mut [0])? > 0 { Err(rustix::io::Errno::FBIG.into()) } else { Ok(temporary) }
 }
 
 /// A temporary file that a kill leaves behind is hidden, and is not taken for Ruby.

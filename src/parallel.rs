@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, mpsc};
 use std::thread;
 
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 /// How far each worker may run ahead of the oldest result that has not been consumed.
 const LEAD: usize = 32;
@@ -15,7 +15,7 @@ pub fn for_each<'a, T: Sync, R: Send>(
     work: impl Fn(&'a T) -> R + Sync,
     mut consume: impl FnMut(&'a T, R) -> ControlFlow<()>,
 ) -> Result<()> {
-    let workers = thread::available_parallelism().map_or(1, usize::from).min(items.len());
+    let workers = thread::available_parallelism().map_or(1, usize::from).min(items.len()).min(memory::most_workers());
     let (queue, results) = mpsc::sync_channel(workers * LEAD);
     let (pending, work) = (&Mutex::new(items.iter()), &work);
     thread::scope(|scope| {

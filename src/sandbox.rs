@@ -6,6 +6,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
 use vernacular_bytecode::{Image, Op};
 use vernacular_compiler::{Options, compile};
@@ -14,7 +15,10 @@ use vernacular_core::prelude::*;
 use vernacular_rewrite::{Action, CaptureKey, RubyActions};
 use vernacular_vm::{Limits, MethodBody, Unwind, Visibility};
 
-const LIMITS: Limits = Limits { steps: 5_000_000, bytes: 256 << 20 };
+const STEPS: u64 = 5_000_000;
+const BYTES: usize = 256 << 20;
+/// Far longer than that many ordinary steps take, so that the clock decides no result.
+const TIME: Duration = Duration::from_secs(10);
 
 /// The modules of `vernacular_core` whose builtins an action may call, each with the modules inside it.
 const MODULES: &[&str] = &[
@@ -141,7 +145,7 @@ impl Script {
     fn run(&self, vm: &Vm, action: &Action) -> Outcome<Option<String>> {
         let image = Image::open(self.image.clone())?;
         inside(vm, || {
-            vm.set_limits(LIMITS);
+            vm.set_limits(Limits { steps: STEPS, bytes: BYTES, deadline: Instant::now() + TIME });
             let captures = vm.hash();
             for &(key, text) in action.captures {
                 let key = match key {
@@ -175,9 +179,10 @@ fn inside<T>(vm: &Vm, action: impl FnOnce() -> Result<T>) -> Outcome<T> {
                 Failure::Other(format!("{}: {}", vm.class_name(error), message.unwrap_or_default()))
             }
             Unwind::Exception(_) | Unwind::Exhausted => Failure::Limit(format!(
-                "it passed the limit of {} million steps or {} MiB of memory",
-                LIMITS.steps / 1_000_000,
-                LIMITS.bytes >> 20
+                "it passed the limit of {} million steps, {} MiB of memory or {} seconds",
+                STEPS / 1_000_000,
+                BYTES >> 20,
+                TIME.as_secs()
             )),
             _ => Failure::Other("it jumped out of its code".into()),
         })

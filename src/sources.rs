@@ -1,9 +1,7 @@
 //! From the paths on a command line to the files that a command works on.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fs, io};
 
 use ignore::{DirEntry, WalkBuilder};
 
@@ -131,18 +129,4 @@ fn is_folder(entry: &DirEntry) -> bool {
 /// `path` if it is a folder, or else the folder that it is in.
 pub fn folder_of(path: &Path) -> &Path {
     if path.is_dir() { path } else { path.parent().unwrap_or(path) }
-}
-
-/// Whether `path` can only be read once, from start to end: `-` or a pipe.
-pub fn is_stream(path: &Path) -> bool {
-    path == Path::new("-") || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
-}
-
-/// The content of a file, or of standard input for `-`.
-pub fn read(path: &Path) -> io::Result<Vec<u8>> {
-    if path != Path::new("-") {
-        return fs::read(path);
-    }
-    let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes).map(|_| bytes)
 }

@@ -5,9 +5,9 @@
 
 mod upkeep;
 
-use std::fs::{self, DirBuilder, File, Metadata, Permissions};
+use std::fs::{File, Metadata, Permissions};
 use std::io::{self, Read};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{env, path};
@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
 
 pub use upkeep::Usage;
 
-use crate::{Error, Result, atomic};
+use crate::{Error, Result, atomic, private};
 
 /// A hash of the sources of this build.
 pub const BUILD: &str = env!("VERNACULAR_BUILD");
@@ -34,6 +34,7 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Every kind.
     pub const ALL: [Self; 2] = [Self::Bytecode, Self::Iseq];
 
     /// The name of its folder.
@@ -68,9 +69,7 @@ impl Key {
 /// A cache folder, which need not exist yet.
 pub struct Cache {
     folder: PathBuf,
-    /// The most bytes that it keeps.
     limit: u64,
-    user: u32,
     /// For each kind, once it is needed, whether its folder is there and can be trusted.
     usable: [OnceLock<bool>; 2],
 }
@@ -95,13 +94,15 @@ impl Cache {
     }
 
     fn at(folder: PathBuf, limit: u64) -> Self {
-        Self { folder, limit, user: rustix::process::geteuid().as_raw(), usable: Default::default() }
+        Self { folder, limit, usable: Default::default() }
     }
 
+    /// Where it is.
     pub fn folder(&self) -> &Path {
         &self.folder
     }
 
+    /// The most bytes that it keeps.
     pub fn limit(&self) -> u64 {
         self.limit
     }
@@ -110,7 +111,7 @@ impl Cache {
     pub fn get(&self, key: Key) -> Option<Vec<u8>> {
         let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NOFOLLOW | OFlags::NONBLOCK;
         let file = File::from(rustix::fs::open(self.path(key)?, flags, Mode::empty()).ok()?);
-        let is_sound = |entry: &Metadata| is_trusted(entry, self.user) && entry.len() <= self.limit;
+        let is_sound = |entry: &Metadata| private::is_trusted(entry) && entry.len() <= self.limit;
         let mut content = vec![0; file.metadata().ok().filter(is_sound)?.len() as usize];
         (&file).read_exact(&mut content).ok()?;
         let (body, checksum) = content.split_last_chunk()?;
@@ -134,8 +135,8 @@ impl Cache {
 
     /// Makes the folder for a kind of entry, or says why entries can't be kept there.
     pub fn prepare(&self, kind: Kind) -> io::Result<()> {
-        private_folder(&self.folder)?;
-        private_folder(&self.folder.join(kind.name()))
+        private::folder(&self.folder)?;
+        private::folder(&self.folder.join(kind.name()))
     }
 
     fn path(&self, key: Key) -> Option<PathBuf> {
@@ -144,37 +145,10 @@ impl Cache {
     }
 }
 
-/// Whether only this user, or root, can have written something.
-fn is_trusted(metadata: &Metadata, user: u32) -> bool {
-    [user, 0].contains(&metadata.uid()) && metadata.mode() & 0o022 == 0
-}
-
-/// Makes a folder that only this user can enter. One that is there already must not be open to others' writing.
-pub fn private_folder(path: &Path) -> io::Result<()> {
-    let metadata = fs::metadata(path).or_else(|_| {
-        DirBuilder::new().recursive(true).mode(0o700).create(path)?;
-        fs::metadata(path)
-    })?;
-    match metadata.is_dir() {
-        true if is_trusted(&metadata, rustix::process::geteuid().as_raw()) => Ok(()),
-        true => Err(io::Error::other("another user can write to it")),
-        false => Err(io::ErrorKind::NotADirectory.into()),
-    }
-}
-
-/// Makes sure that the file at `path` holds `content`, and that no other user can change it.
-pub fn private_file(path: &Path, content: &[u8]) -> io::Result<()> {
-    let user = rustix::process::geteuid().as_raw();
-    if fs::symlink_metadata(path).is_ok_and(|file| file.is_file() && is_trusted(&file, user))
-        && fs::read(path)? == content
-    {
-        return Ok(());
-    }
-    atomic::create(path, content, Permissions::from_mode(0o600))
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     fn key(number: u32) -> Key {

@@ -2,10 +2,10 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Seek, Write};
+use std::ops::ControlFlow;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{fs, ops::ControlFlow};
 
 use indicatif::HumanBytes;
 use vernacular_compiler::Options;
@@ -14,7 +14,7 @@ use super::Status;
 use crate::cache::{Cache, Kind, Usage};
 use crate::loading::File;
 use crate::sources::{Source, Sources};
-use crate::{Error, Result, console, hook, parallel};
+use crate::{Error, Result, console, hook, input, parallel};
 
 #[derive(clap::Subcommand)]
 pub enum Args {
@@ -71,8 +71,7 @@ fn stats(cache: &Cache) -> Result<Status> {
 
 fn warm(cache: &Cache, mut sources: Sources, ruby: Option<&OsStr>, config: Option<&Path>) -> Result<Status> {
     // With the hook's own files there, `exec` needs no folder that it can write to.
-    let ready =
-        Kind::ALL.into_iter().try_for_each(|kind| cache.prepare(kind)).and_then(|()| hook::unpack(cache.folder()));
+    let ready = Kind::ALL.into_iter().try_for_each(|kind| cache.prepare(kind)).and_then(|()| hook::unpack_into(cache));
     ready.and_then(|_| tempfile::tempfile_in(cache.folder())).map_err(Error::file("use", cache.folder()))?;
 
     let listing = sources.ruby_files()?;
@@ -80,7 +79,7 @@ fn warm(cache: &Cache, mut sources: Sources, ruby: Option<&OsStr>, config: Optio
     let (mut compiled, mut failed) = (Vec::new(), !listing.errors.is_empty());
     let compile = |source: &Source| {
         let path = sources.projects.shown(&source.path);
-        let bytes = fs::read(&source.path).map_err(Error::file("read", path))?;
+        let bytes = input::read(&source.path).map_err(Error::file("read", path))?;
         let file =
             File { bytes: &bytes, path, place: source.project.as_deref().map(|project| (project, &*source.path)) };
         let options = Options { path: path.display().to_string(), ..Options::default() };

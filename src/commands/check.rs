@@ -1,15 +1,18 @@
 //! `vernacular check`: every error that loading would meet, with nothing written.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use vernacular_compiler::Options;
 use vernacular_rewrite::{Check, Input, RunOptions};
 
 use super::Status;
-use crate::loading::tuby;
+use crate::loading::{File, tuby};
 use crate::report::{Format, Outcome, Report};
 use crate::sources::{Source, Sources};
-use crate::{Error, Result, console, parallel};
+use crate::{Error, Result, console, input, parallel};
+
+/// A larger file is compiled too, as it is long enough to pass the compiler's limits on chains and locals.
+const MOST_UNCOMPILED: usize = 128 << 10;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,12 +42,16 @@ pub(super) fn run(args: &Args, config: Option<&Path>) -> Result<Status> {
 
 fn check(file: &Source, path: &Path) -> Result<Outcome> {
     if let Some(project) = &file.project {
-        let bytes = fs::read(&file.path).map_err(Error::file("read", path))?;
+        let bytes = input::read(&file.path).map_err(Error::file("read", path))?;
         if tuby::is_tuby(path) {
             return Ok(tuby::to_program(&bytes, path).map(|_| Outcome::default())?);
         }
         let input = Input { bytes: &bytes, path, project_path: project.relative(&file.path) };
         project.pipeline().run(input, RunOptions { check: Check::Always, ..RunOptions::default() })?;
+        if bytes.len() > MOST_UNCOMPILED {
+            let options = Options { path: path.display().to_string(), ..Options::default() };
+            File { bytes: &bytes, path, place: Some((project, &file.path)) }.compile(&options).map_err(Error::other)?;
+        }
     }
     Ok(Outcome::default())
 }

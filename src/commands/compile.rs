@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use super::Status;
 use super::subject::{Subject, write_output};
-use crate::loading::compiled;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -18,10 +17,10 @@ pub struct Args {
 
 pub(super) fn run(args: &Args, config: Option<&Path>) -> Result<Status> {
     let subject = Subject::open(&args.file, config)?;
-    if compiled::is_compiled(&subject.file()) {
+    if subject.file().is_compiled() {
         return Err(Error::other(format!("{} is compiled already", args.file.display())));
     }
-    let bytes = compiled::encode(&subject.file(), &subject.options()).map_err(Error::other)?;
+    let bytes = subject.file().to_compiled(&subject.options()).map_err(Error::other)?;
     let output = args.output.clone().unwrap_or_else(|| args.file.with_extension("vbc"));
     write_output(&output, &bytes[..], 0o644, [&*subject.real].into_iter()).map(|()| Status::Success)
 }

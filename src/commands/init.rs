@@ -1,13 +1,11 @@
 //! `vernacular init`: a first config, which spells out the defaults.
 
-use std::fs::File;
-use std::io::Write;
 use std::path::Path;
 
 use vernacular_rewrite::Bundled;
 
 use super::Status;
-use crate::{CONFIG_NAME, Error, Result, console};
+use crate::{CONFIG_NAME, Error, Result, atomic, console};
 
 const GUIDE: &str = r#"
 # The files to rewrite, as globs from this folder. By default, all but vendored code.
@@ -31,7 +29,7 @@ pub(super) fn run(config: Option<&Path>) -> Result<Status> {
         "# The modifiers to run, in order. `vernacular modifiers` explains them.\nuse = [\n{entries}]\n{GUIDE}"
     );
 
-    File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(Error::file("create", path))?;
+    atomic::create_new(path, text.as_bytes()).map_err(Error::file("create", path))?;
     console::message(format_args!("created {}", path.display()));
     Ok(Status::Success)
 }

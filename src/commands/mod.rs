@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use clap::Parser;
 
-use crate::{Project, Projects, Result, console, executable};
+use crate::{Project, Projects, Result, console, executable, interrupt};
 
 /// Extend Ruby's syntax with sigils, type annotations and rules of your own.
 #[derive(Parser)]
@@ -98,6 +98,9 @@ pub fn main() -> ExitCode {
     }
     let Cli { command, config } = Cli::parse();
     let config = config.as_deref();
+    if matches!(command, Command::Rewrite(_) | Command::Compile(_) | Command::Cache(_) | Command::Init) {
+        interrupt::install();
+    }
     let result = match command {
         Command::Run => run::run(Vec::new()),
         Command::Exec(args) => exec::run(&args, config),

@@ -4,16 +4,16 @@ use std::ffi::{OsStr, OsString};
 use std::os::fd::AsFd;
 use std::os::unix::{ffi::OsStrExt, fs::FileTypeExt};
 use std::path::{Path, PathBuf};
-use std::{env, fs, io, process};
+use std::{env, fs, io};
 
 use clap::Subcommand;
 use vernacular_jit::{Mode, Options};
-use vernacular_runtime::{CommandLine, Embedder, Loader, Script};
+use vernacular_runtime::{CommandLine, Script};
 use vernacular_vm::Vm;
 
 use super::{Command, Status};
 use crate::cache::Cache;
-use crate::loading::ProjectLoader;
+use crate::loading::{Host, ProjectLoader};
 use crate::{Error, Projects, Result, console};
 
 pub const HELP: &str = "\
@@ -111,35 +111,13 @@ pub(super) fn run(words: Vec<OsString>) -> Result<Status> {
         let script = projects.shown(&script).display();
         console::message(format_args!("note: {script} is outside the folder of the config, so it is not rewritten"));
     }
-    let loader = Some(ProjectLoader::new(projects, cache));
-    vernacular_runtime::run(&command, Program { loader, jit, statistics_of: shows_statistics.then(process::id) })
+    let host = Host::new(ProjectLoader::new(projects, cache)).with_jit(jit);
+    vernacular_runtime::run(&command, if shows_statistics { host.ending_with(show_statistics) } else { host })
 }
 
-struct Program {
-    loader: Option<ProjectLoader>,
-    jit: Option<Options>,
-    /// The process that prints the JIT's counters. Those that it forks don't.
-    statistics_of: Option<u32>,
-}
-
-impl Embedder for Program {
-    fn prepare(&mut self, vm: &Vm) -> Box<dyn Loader> {
-        if let Some(options) = self.jit.take() {
-            vernacular_jit::install(vm, options);
-        }
-        Box::new(self.loader.take().expect("a program has one VM"))
-    }
-
-    fn extend(&mut self, vm: &Vm) -> vernacular_vm::Result<()> {
-        ProjectLoader::install(vm)
-    }
-
-    fn finish(&mut self, vm: &Vm) {
-        if self.statistics_of == Some(process::id()) {
-            let idle = || ["compiled", "inlined", "exits"].map(|name| (name.to_owned(), 0)).into();
-            for (name, count) in vm.jit().map_or_else(idle, |jit| jit.statistics()) {
-                console::message(format_args!("{name}: {count}"));
-            }
-        }
+fn show_statistics(vm: &Vm) {
+    let idle = || ["compiled", "inlined", "exits"].map(|name| (name.to_owned(), 0)).into();
+    for (name, count) in vm.jit().map_or_else(idle, |jit| jit.statistics()) {
+        console::message(format_args!("{name}: {count}"));
     }
 }

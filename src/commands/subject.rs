@@ -10,7 +10,7 @@ use vernacular_compiler::Options;
 
 use crate::loading::File;
 use crate::project::{future_real_path, real_path};
-use crate::{Error, Project, Projects, Result, atomic};
+use crate::{Error, Project, Projects, Result, atomic, input};
 
 pub struct Subject<'a> {
     /// As the user named it.
@@ -24,7 +24,7 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn open(path: &'a Path, config: Option<&Path>) -> Result<Self> {
         let (real, mut projects) = (real_path(path)?, Projects::new(config)?);
-        let bytes = fs::read(path).map_err(Error::file("read", path))?;
+        let bytes = input::read(path).map_err(Error::file("read", path))?;
         projects.enter_program(Some(&real))?;
         Ok(Self { path, project: projects.of(&real)?, real, bytes, projects })
     }

@@ -18,7 +18,7 @@ use super::requests::{self, Need, Request};
 use super::{Carried, Payload};
 use crate::loading::ProjectLoader;
 use crate::project::{is_foreign, real_path};
-use crate::{Error, Result, console};
+use crate::{Error, Result, console, interrupt};
 
 /// What the user asks to have built. The paths are absolute.
 pub struct Plan {
@@ -57,6 +57,8 @@ impl Collector<'_> {
     fn run(&mut self) -> Result<()> {
         let plan = self.plan;
         self.checked(vernacular_runtime::boot(self.vm))?;
+        // No program is running that could handle a signal.
+        interrupt::install();
         self.built_in = self.checked(built_in_features(self.vm))?;
         plan.load_path.iter().for_each(|folder| self.add_folder(folder));
         self.payload.entry = plan.entry.clone().into();

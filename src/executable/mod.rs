@@ -67,7 +67,9 @@ pub fn has_payload() -> bool {
 
 /// Whether the file at `path` is a built program.
 pub fn is_built(path: &Path) -> bool {
-    path.is_file() && fs::read(path).is_ok_and(|bytes| bytes.ends_with(TRAILER))
+    let mut ending = [0; TRAILER.len()];
+    let read = |mut file: fs::File| file.seek(SeekFrom::End(-(TRAILER.len() as i64))).and(file.read_exact(&mut ending));
+    path.is_file() && fs::File::open(path).and_then(read).is_ok() && ending == TRAILER
 }
 
 /// The file of a program with this payload.

@@ -5,7 +5,7 @@
 
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, io};
 
 use vernacular_bytecode::Image;
 use vernacular_compiler::Options;
@@ -14,9 +14,8 @@ use vernacular_runtime::{CommandLine, LoadFailure, Loader, Script};
 use vernacular_vm::{Source, Vm};
 
 use super::{Carried, IMAGINARY_ROOT, Payload};
-use crate::cache::{private_file, private_folder};
 use crate::loading::{File, Host};
-use crate::{Error, Result};
+use crate::{Error, Result, private};
 
 /// Runs this process's payload, and exits as it does. Every argument is the program's.
 pub fn start() -> Result<Infallible> {
@@ -45,17 +44,13 @@ fn under(root: &Path, path: impl AsRef<Path>) -> PathBuf {
 
 /// Writes the files that are not there from an earlier run, and gives the root.
 fn unpack(payload: &Payload, temporary: &Path, checksum: u64) -> io::Result<PathBuf> {
-    let own = fs::canonicalize(temporary)?.join(format!("vernacular-built-{}", rustix::process::geteuid().as_raw()));
-    private_folder(&own)?;
-    if own.is_symlink() {
-        return Err(io::Error::other(format!("{} is a symbolic link", own.display())));
-    }
+    let own = private::anchored_folder(&temporary.join(format!("vernacular-built-{}", private::user())))?;
     let root = own.join(format!("{checksum:016x}"));
     for (path, content) in
         payload.files.iter().filter_map(|(path, file)| Some((under(&root, path), file.content.as_ref()?)))
     {
-        path.parent().map_or(Ok(()), private_folder)?;
-        private_file(&path, content)?;
+        path.parent().map_or(Ok(()), private::folder)?;
+        private::file(&path, content)?;
     }
     Ok(root)
 }

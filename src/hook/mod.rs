@@ -9,9 +9,8 @@ use std::{env, io};
 
 pub use server::serve;
 
-use crate::cache::{BUILD, Cache, private_file, private_folder};
-use crate::project::real_path;
-use crate::{Error, Result};
+use crate::cache::{BUILD, Cache};
+use crate::{Error, Result, private};
 
 macro_rules! gem_files {
     ($($path:literal),*) => { [$(($path, include_str!(concat!("../../gem/lib/", $path)))),*] };
@@ -30,23 +29,25 @@ const LIBRARY: [(&str, &str); 7] = gem_files![
 const SETUP: &str = "-rvernacular/setup";
 const ENTRY: &str = "-rvernacular/entry";
 
+/// Puts the gem's files in the cache, which the user may have linked to somewhere else.
+pub fn unpack_into(cache: &Cache) -> io::Result<PathBuf> {
+    unpack(cache.folder().canonicalize().as_deref().unwrap_or(cache.folder()))
+}
+
 /// Puts the gem's files in a folder under `parent`, for CRuby's load path.
-pub fn unpack(parent: &Path) -> io::Result<PathBuf> {
-    let folder = parent.join(format!("hook-{BUILD}"));
-    [parent, &folder, &folder.join("vernacular")].into_iter().try_for_each(private_folder)?;
-    LIBRARY.iter().try_for_each(|(path, text)| private_file(&folder.join(path), text.as_bytes()))?;
+fn unpack(parent: &Path) -> io::Result<PathBuf> {
+    let folder = private::anchored_folder(parent)?.join(format!("hook-{BUILD}"));
+    [&*folder, &folder.join("vernacular")].into_iter().try_for_each(private::folder)?;
+    LIBRARY.iter().try_for_each(|(path, text)| private::file(&folder.join(path), text.as_bytes()))?;
     Ok(folder)
 }
 
 /// The temporary folder comes first, since programs that are running must outlive the removal of the cache.
 fn library() -> Result<PathBuf> {
-    let temporary = env::temp_dir().join(format!("vernacular-{}", rustix::process::geteuid().as_raw()));
-    let in_cache = |_| unpack(Cache::locate().map_err(io::Error::other)?.folder());
-    // Whoever owns a link can point it elsewhere once it has been checked.
-    let own = if temporary.is_symlink() { Err(io::ErrorKind::NotADirectory.into()) } else { unpack(&temporary) };
-    real_path(&own.or_else(in_cache).map_err(|error| {
+    let temporary = env::temp_dir().join(format!("vernacular-{}", private::user()));
+    unpack(&temporary).or_else(|_| unpack_into(&Cache::locate().map_err(io::Error::other)?)).map_err(|error| {
         Error::other(format!("cannot write the load hook to {} or to the cache: {error}", temporary.display()))
-    })?)
+    })
 }
 
 /// A command whose environment puts the hook in every CRuby that it starts.
@@ -71,6 +72,7 @@ pub fn command(program: &OsStr, config: Option<&Path>) -> Result<Command> {
     Ok(command)
 }
 
+/// The path of this executable.
 pub fn executable() -> Result<PathBuf> {
     env::current_exe().map_err(Error::file("find", Path::new("this executable")))
 }

@@ -18,7 +18,7 @@ use vernacular_rewrite::Check;
 
 use crate::cache::{Cache, Key, Kind};
 use crate::loading::{File, apply_bundled};
-use crate::{Error, Project, Projects, Result};
+use crate::{Error, Project, Projects, Result, input};
 
 /// How long the server waits for a request. The hook starts another when it needs one.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -179,11 +179,12 @@ impl Server {
     /// `options` is a digit for the warning level and then all else that decides the binary, or empty for no caching.
     fn load(&mut self, real: &Path, options: &[u8], text: Option<Vec<u8>>) -> Result<Message> {
         self.pending = None;
-        let project = self.project(real)?;
-        // If the file can't be read, CRuby finds that too, and says so in its own words.
-        let Some((project, bytes)) = project.and_then(|project| Some((project, text.or_else(|| fs::read(real).ok())?)))
-        else {
-            return Ok(message(&[b"foreign"]));
+        let Some(project) = self.project(real)? else { return Ok(message(&[b"foreign"])) };
+        let bytes = match text.map_or_else(|| input::read(real), Ok) {
+            Ok(bytes) => bytes,
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => return Err(Error::file("read", real)(error)),
+            // CRuby cannot read it either, and says so in its own words.
+            Err(_) => return Ok(message(&[b"foreign"])),
         };
         let answer =
             |kind: &[u8], bytes: &[u8], changed| message(&[kind, bytes, if changed { b"changed" } else { b"" }]);

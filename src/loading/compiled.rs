@@ -15,16 +15,16 @@
 
 use std::path::Path;
 
-use vernacular_bytecode::Image;
+use vernacular_bytecode::{Image, Program};
 use vernacular_compiler::{ErrorClass, Options, SyntaxError, compile};
-use vernacular_rewrite::Check;
+use vernacular_rewrite::Rewritten;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{File, file};
 use crate::cache::BUILD;
 
 /// A transfer that changes line ends or drops the high bit spoils it.
 pub const MAGIC: [u8; 8] = *b"\x89VBC\r\n\x1a\n";
+/// The number of the layout.
 pub const FORMAT: u32 = 1;
 
 /// The parts of a sound compiled file.
@@ -36,21 +36,20 @@ pub struct Compiled<'a> {
     pub source: &'a [u8],
 }
 
-/// Whether a file is meant to be a compiled one, sound or not.
-pub fn is_compiled(file: &File) -> bool {
-    file.bytes.starts_with(&MAGIC[..4]) || file.path.extension().is_some_and(|extension| extension == "vbc")
-}
-
-/// The compiled file for a source file.
-pub fn encode(file: &File, options: &Options) -> Result<Vec<u8>, SyntaxError> {
-    let (image, source) = (file.compile(options)?.encode(), file.rewrite(Check::Never)?);
+/// The compiled file for some plain Ruby and its bytecode.
+pub fn encode(source: &Rewritten, program: &Program) -> Vec<u8> {
     let lines: Vec<_> = source.lines.as_slice().iter().flat_map(|line| line.to_le_bytes()).collect();
     let mut body = Vec::new();
-    for section in [BUILD.as_bytes(), &lines, &image, &source.bytes] {
+    for section in [BUILD.as_bytes(), &lines, &program.encode(), &source.bytes] {
         body.extend((section.len() as u32).to_le_bytes());
         body.extend(section);
     }
-    Ok([&MAGIC[..], &FORMAT.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat())
+    [&MAGIC[..], &FORMAT.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat()
+}
+
+/// The image of a program that was just encoded.
+pub(super) fn open(bytes: Vec<u8>) -> Image {
+    Image::open(bytes).expect("an image that was just encoded has its header")
 }
 
 fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
@@ -97,7 +96,7 @@ impl<'a> Compiled<'a> {
             return Image::open(self.image.to_vec()).map_err(|_| damaged(options.path.as_ref()));
         }
         let line_map = self.lines.as_chunks().0.iter().map(|&line| i32::from_le_bytes(line)).collect();
-        Ok(file::open(compile(self.source, &Options { line_map, ..options.clone() })?.encode()))
+        Ok(open(compile(self.source, &Options { line_map, ..options.clone() })?.encode()))
     }
 }
 
@@ -108,7 +107,8 @@ mod tests {
     #[test]
     fn every_change_to_a_file_is_refused() -> Result<(), SyntaxError> {
         let path = Path::new("a.vbc");
-        let sound = encode(&File { bytes: b"p 1", path: Path::new("a.rb"), place: None }, &Options::default())?;
+        let source = Rewritten { bytes: b"p 1".into(), lines: Default::default() };
+        let sound = encode(&source, &compile(&source.bytes, &Options::default())?);
         assert_eq!(Compiled::read(&sound, path)?.source, b"p 1");
         for at in 0..sound.len() {
             let mut altered = sound.clone();

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use vernacular_bytecode::{Image, Program};
-use vernacular_compiler::{ErrorClass, Options, SyntaxError, compile};
+use vernacular_compiler::{ErrorClass, Options, SyntaxError, compile, stack_for};
 use vernacular_rewrite::{Check, Errors, Input, LineMap, Rewritten, RunOptions};
+use vernacular_vm::memory;
 
 use super::compiled::{self, Compiled};
 use super::tuby::{self, is_tuby};
@@ -48,6 +49,13 @@ impl<'a> File<'a> {
             return tuby::to_program(self.bytes, self.path).map_err(syntax_error);
         }
         let Rewritten { bytes, lines } = self.rewrite(Check::Never)?;
+        if crate::memory::is_tightly_capped() {
+            vernacular_rewrite::release_stack();
+        }
+        if !memory::has_room(stack_for(&bytes)) {
+            let message = format!("there is not enough memory to compile {}", self.path.display());
+            return Err(SyntaxError { class: ErrorClass::Load, line: 1, message });
+        }
         let line_map = lines.as_slice().iter().map(|&line| line as i32).collect();
         compile(&bytes, &Options { line_map, ..options.clone() }).map_err(|error| {
             // The compiler's message would quote code that nobody wrote.
@@ -56,9 +64,20 @@ impl<'a> File<'a> {
         })
     }
 
+    /// Whether it is meant to be a compiled file, sound or not.
+    pub fn is_compiled(&self) -> bool {
+        self.bytes.starts_with(&compiled::MAGIC[..4]) || self.path.extension().is_some_and(|ending| ending == "vbc")
+    }
+
+    /// The content of a compiled file for this source file.
+    pub fn to_compiled(self, options: &Options) -> Result<Vec<u8>, SyntaxError> {
+        let program = self.compile(options)?;
+        Ok(compiled::encode(&self.rewrite(Check::Never)?, &program))
+    }
+
     /// The file's bytecode, from the cache if it is there.
     pub fn image(&self, options: &Options, cache: Option<&Cache>) -> Result<Image, SyntaxError> {
-        if compiled::is_compiled(self) {
+        if self.is_compiled() {
             return Compiled::read(self.bytes, self.path)?.image(options);
         }
         // Bytecode does not depend on where its file lives.
@@ -69,13 +88,8 @@ impl<'a> File<'a> {
         }
         let bytes = self.compile(options)?.encode();
         entry.inspect(|&(cache, key)| cache.put(key, &bytes));
-        Ok(open(bytes))
+        Ok(compiled::open(bytes))
     }
-}
-
-/// The image of a program that was just encoded.
-pub(super) fn open(bytes: Vec<u8>) -> Image {
-    Image::open(bytes).expect("an image that was just encoded has its header")
 }
 
 pub(super) fn syntax_error(errors: Errors) -> SyntaxError {

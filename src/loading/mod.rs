@@ -8,7 +8,7 @@ mod sequence;
 pub mod tuby;
 
 use std::cell::RefCell;
-use std::fs;
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ pub use host::Host;
 pub use rewriter::apply_bundled;
 
 use crate::cache::Cache;
-use crate::{Project, Projects};
+use crate::{Error, Project, Projects, input};
 
 /// Rewrites a project's files, and caches every file.
 pub struct ProjectLoader {
@@ -32,6 +32,7 @@ pub struct ProjectLoader {
 }
 
 impl ProjectLoader {
+    /// With no cache, every file is compiled afresh.
     pub fn new(projects: Projects, cache: Option<Cache>) -> Self {
         Self { projects: RefCell::new(projects), cache }
     }
@@ -44,8 +45,7 @@ impl ProjectLoader {
 
     /// A file's project. A config that is first met here, in a subfolder, may have an error.
     fn project(&self, real: &Path) -> Result<Option<Arc<Project>>, SyntaxError> {
-        let project = self.projects.borrow_mut().of(real);
-        project.map_err(|error| SyntaxError { class: ErrorClass::Syntax, line: 1, message: error.to_string() })
+        self.projects.borrow_mut().of(real).map_err(refusal)
     }
 
     fn image(&self, bytes: &[u8], real: &Path, options: &Options) -> Result<Image, SyntaxError> {
@@ -69,7 +69,10 @@ impl Loader for ProjectLoader {
     }
 
     fn load(&self, path: &Path, real: &Path, options: &Options) -> Result<Image, LoadFailure> {
-        let bytes = fs::read(path).map_err(LoadFailure::Io)?;
+        let bytes = input::read(path).map_err(|error| match error.kind() {
+            io::ErrorKind::FileTooLarge => LoadFailure::Syntax(refusal(Error::file("read", path)(error))),
+            _ => LoadFailure::Io(error),
+        })?;
         if options.main_script && !real.is_file() {
             return self.compile(&bytes, options);
         }
@@ -83,12 +86,16 @@ impl Loader for ProjectLoader {
             return Ok(Some(source));
         }
         // `load` meets the same errors, and reports them.
-        let read = || self.project(real).ok().flatten().and_then(|_| fs::read(path).ok());
+        let read = || self.project(real).ok().flatten().and_then(|_| input::read(path).ok());
         let Some(text) = rewriter::preprocess(vm, read)? else { return Ok(None) };
         let name = path_string(vm, path);
         let image = accept(vm, self.image(text.bytes(), real, options), name)?;
         Ok(Some(vm.new_source(image, name, Some(path_string(vm, real)), false)))
     }
+}
+
+fn refusal(error: Error) -> SyntaxError {
+    SyntaxError { class: ErrorClass::Syntax, line: 1, message: error.to_string() }
 }
 
 /// Raises a compilation's error, or gives its warnings.

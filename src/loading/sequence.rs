@@ -12,13 +12,13 @@ use vernacular_core::prelude::*;
 use vernacular_vm::{Allocator, Source};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::File;
+use super::{File, compiled, file, tuby};
 use crate::cache::BUILD;
 
-pub(super) const CLASS: &str = "RubyVM::InstructionSequence";
+const CLASS: &str = "RubyVM::InstructionSequence";
 
 /// It holds a source that is never run itself, so that each run has its own caches and `/o` regexps.
-pub(super) struct SequenceData(Source);
+struct SequenceData(Source);
 type Sequence = Gc<SequenceData>;
 
 impl Native for SequenceData {
@@ -43,6 +43,7 @@ fn define(vm: &Vm) -> Result<()> {
     let class = vm.define_class(CLASS, vm.classes.object);
     class.edit().allocator = Allocator::Undefined;
     vm.state::<Known>().edit().0 = Some(class);
+    vm.define_module("Tuby");
     Ok(())
 }
 
@@ -74,7 +75,7 @@ fn instance(vm: &Vm, sequence: Sequence) -> Result<Source> {
     Ok(vm.new_source(open(vm, source.image.bytes())?, source.path, source.real_path, false))
 }
 
-pub(super) fn wrap(vm: &Vm, class: Class, image: Image, path: Str, real_path: Option<Str>) -> Sequence {
+fn wrap(vm: &Vm, class: Class, image: Image, path: Str, real_path: Option<Str>) -> Sequence {
     vm.wrap(class, SequenceData(vm.new_source(image, path, real_path, false)))
 }
 
@@ -116,6 +117,15 @@ fn compile_file(vm: &Vm, this: Class, path: ToPath, asked: Option<Value>) -> Res
     let ask = |method| vm.to_str(vm.call(file, method, &[path.value()])?);
     let (text, real_path) = (ask("binread")?, ask("realpath")?.frozen());
     Ok(wrap(vm, this, build(vm, text, path, Options::default(), asked)?, path, Some(real_path)))
+}
+
+/// `Tuby.compile(source, file = "<compiled>")`
+#[method(Tuby, "compile", singleton)]
+fn compile_tuby(vm: &Vm, _: Value, ToStr(source): ToStr, path: Option<ToPath>) -> Result<Sequence> {
+    let path = path.map_or_else(|| vm.string("<compiled>"), |path| path.text.copy(vm)).frozen();
+    let program = tuby::to_program(source.bytes(), path.to_string().as_ref()).map_err(file::syntax_error);
+    let image = super::accept(vm, program.map(|program| compiled::open(program.encode())), path)?;
+    Ok(wrap(vm, vm.convert(vm.constant_at(CLASS)?)?, image, path, None))
 }
 
 /// The options that change what is compiled, which a loader's cache should be keyed by.

@@ -7,7 +7,6 @@
 mod layout;
 
 use std::collections::HashMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs, io};
@@ -17,7 +16,7 @@ use vernacular_rewrite::{Config, FileFilter, Pipeline};
 pub(crate) use layout::is_foreign;
 pub use layout::is_ruby_file;
 
-use crate::{Error, Result, Sandbox};
+use crate::{Error, Result, Sandbox, input, private};
 
 /// The name of the file that marks and configures a project.
 pub const CONFIG_NAME: &str = "vernacular.toml";
@@ -34,7 +33,8 @@ pub struct Project {
 impl Project {
     /// Reads the config at `path`, which is how errors name it.
     fn load(path: &Path, root: &Path) -> Result<Self> {
-        let config = Config::parse(&fs::read_to_string(path).map_err(Error::file("read", path))?, path)?;
+        let text = input::read(path).and_then(|bytes| io::read_to_string(&*bytes));
+        let config = Config::parse(&text.map_err(Error::file("read", path))?, path)?;
         Ok(Self {
             root: root.to_owned(),
             config_files: std::iter::once(path.to_owned()).chain(config.rule_files()).collect(),
@@ -172,15 +172,15 @@ impl Projects {
     /// Whether there is a config at `path`. A config can change what programs do, and anyone may be able to
     /// put one in a folder such as `/tmp`, so one above the working directory must be the user's own or root's.
     fn is_config(&self, path: &Path) -> Result<bool> {
-        let owner = match fs::symlink_metadata(path) {
-            Ok(metadata) => metadata.uid(),
+        let is_owned = match fs::symlink_metadata(path) {
+            Ok(metadata) => private::is_owned(&metadata),
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
                 return Ok(false);
             }
             Err(error) => return Err(Error::file("read", path)(error)),
         };
         let is_above = self.working_directory.ancestors().skip(1).any(|folder| path.parent() == Some(folder));
-        if is_above && owner != 0 && owner != rustix::process::geteuid().as_raw() {
+        if is_above && !is_owned {
             let path = path.display();
             return Err(Error::other(format!(
                 "{path} belongs to another user; if you trust it, name it with --config"

@@ -132,7 +132,8 @@ pub fn is_unfinished(source: &[u8], options: &Options) -> bool {
     stacker::grow(stack_for(source), || parse::is_unfinished(source, options))
 }
 
-/// Prism recurses as deep as the source nests, and the caller may be a fiber. Untouched pages cost nothing.
-fn stack_for(source: &[u8]) -> usize {
+/// The size of the stack that compiling maps. Prism recurses as deep as the source nests, and the caller may be a fiber.
+/// Untouched pages cost nothing.
+pub fn stack_for(source: &[u8]) -> usize {
     (512 << 10) + source.len().min(256 << 10) * 1024
 }

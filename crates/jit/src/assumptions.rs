@@ -89,6 +89,9 @@ impl Assumption {
 
 impl Trace for Assumption {
     fn trace(&self, tracer: &mut Tracer) {
+        if let Topic::Method(name) | Topic::Constant(name) = self.topic() {
+            tracer.visit(&name);
+        }
         match *self {
             Assumption::Method { scope, class, method, .. } => tracer.visit(&((scope, class), method)),
             Assumption::Super { caller, method } => tracer.visit(&(caller, method)),

@@ -34,7 +34,7 @@ pub extern "C" fn note_write(_: &Vm, cell: Cell) -> u64 {
 }
 
 pub extern "C" fn grow(_: &Vm, array: Array) -> Array {
-    array.reserve(1);
+    array.try_reserve_one();
     array
 }
 

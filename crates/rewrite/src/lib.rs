@@ -66,6 +66,7 @@ pub use config::{Config, Example, FileFilter};
 pub use edit::Edit;
 pub use error::{Error, Errors, Problem};
 pub use inspect::Inspection;
+pub use limits::release_stack;
 pub use lines::LineMap;
 pub use modifier::{Edits, Modifier};
 pub use pipeline::{

@@ -24,12 +24,18 @@ pub(crate) const fn replacement_bytes(matched: usize) -> usize {
 /// Address space, of which only the pages that are touched cost anything.
 const STACK_BYTES: usize = 256 << 20;
 
-/// Runs work that recurses over syntax. The caller's stack may be a small one, such as a fiber's.
-pub(crate) fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
-    thread_local! {
+thread_local! {
     /// Mapping a stack for each file would add a fifth to the time that a small one takes.
     static SPARE: Cell<Option<DefaultStack>> = const { Cell::new(None) };
-    }
+}
+
+/// Unmaps the stack that this thread keeps for rewriting. It is large, which matters under a cap on memory.
+pub fn release_stack() {
+    SPARE.take();
+}
+
+/// Runs work that recurses over syntax. The caller's stack may be a small one, such as a fiber's.
+pub(crate) fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
     // Where address space is rationed, all but the deepest code still fits on the caller's stack.
     let Some(mut stack) = SPARE.take().or_else(|| DefaultStack::new(STACK_BYTES).ok()) else { return work() };
     let result = corosensei::on_stack(&mut stack, work);

@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    io::{self, Read, Write},
+    io::{self, Write},
     num::NonZeroU64,
     os::unix::ffi::OsStrExt,
     path::Path,
@@ -123,12 +123,12 @@ fn start(vm: &Vm, command: &CommandLine) -> Result<()> {
         let absolute = std::path::absolute(folder).ok().filter(|_| !folder.starts_with("."));
         loading::load_path(vm).push(loading::path_string(vm, absolute.as_ref().unwrap_or(folder)).copy(vm));
     }
-    let mut input = Vec::new();
+    let input;
     let (path, text) = match &command.script {
         Script::File(path) => (path.as_path(), None),
         Script::Inline(code) => (Path::new("-e"), Some(&code[..])),
         Script::Stdin | Script::Unnamed => {
-            io::stdin().read_to_end(&mut input).map_err(|error| system_error(vm, &error, Path::new("-")))?;
+            input = read_program(vm)?;
             (Path::new("-"), Some(&input[..]))
         }
     };
@@ -147,6 +147,16 @@ fn start(vm: &Vm, command: &CommandLine) -> Result<()> {
     }
     define_data(vm, source, text)?;
     program::run_main(vm, source).map(drop)
+}
+
+/// The program on standard input. Reading it as Ruby does lets Ctrl-C through.
+fn read_program(vm: &Vm) -> Result<Vec<u8>> {
+    const MOST: usize = 64 << 20;
+    let text = vm.call(vm.constant_at("STDIN")?, "read", &[Value::fixnum(MOST as i64 + 1)])?.as_string();
+    match text.as_ref().map_or(&[][..], Str::bytes) {
+        text if text.len() <= MOST => Ok(text.into()),
+        _ => Err(vm.error(vm.classes.syntax_error, format!("the program passes the size limit of {} MiB", MOST >> 20))),
+    }
 }
 
 /// Defines `DATA`, if the script has an `__END__` line.

@@ -9,15 +9,20 @@ pub type BuiltinFn = extern "C" fn(&Vm, Value, Args, Block) -> Result;
 
 /// Where a builtin goes.
 #[derive(Clone, Copy, PartialEq)]
-#[allow(missing_docs)]
 pub enum Placement {
+    /// A public instance method.
     Public,
+    /// A protected instance method.
     Protected,
+    /// A private instance method.
     Private,
+    /// A public method of the class or module itself.
     Singleton,
+    /// A private method of the class or module itself.
     PrivateSingleton,
     /// A private method, and a public one of the module itself.
     ModuleFunction,
+    /// No method at all: only the compiler and the core library's Ruby call it.
     Primitive,
 }
 

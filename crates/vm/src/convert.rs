@@ -2,10 +2,7 @@
 
 use vernacular_numeric::BigInt;
 
-use crate::{
-    Array, Block, CodeRange, Context, Gc, Hash, Name, Native, Raised, Result, Str, Symbol, Tracer, Value, Visibility,
-    Vm,
-};
+use crate::{Array, Block, CodeRange, Gc, Hash, Name, Native, Raised, Result, Str, Symbol, Value, Visibility, Vm};
 
 /// A type that a builtin can take as an argument.
 pub trait FromValue: Sized {
@@ -108,18 +105,6 @@ impl<T: IntoValue> IntoValue for Result<T> {
     #[inline(always)]
     fn into_value(self, vm: &Vm) -> Result {
         self?.into_value(vm)
-    }
-}
-
-/// The operations that are under way on objects that may contain themselves.
-#[derive(Default)]
-struct Recursion(rustc_hash::FxHashSet<(&'static str, [Value; 2], Context)>);
-
-impl Native for Recursion {
-    const NAME: &'static str = "recursion guard";
-
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.iter().for_each(|(_, objects, context)| tracer.visit(&((objects[0], objects[1]), *context)));
     }
 }
 
@@ -340,22 +325,5 @@ impl Vm {
             return Ok(left == right);
         }
         Ok(self.call(left, "eql?", &[right])?.is_truthy())
-    }
-
-    /// Runs `action`, unless the same operation on the same objects is already under way: then it is `None`.
-    pub fn guard_recursion<T>(
-        &self,
-        operation: &'static str,
-        objects: [Value; 2],
-        action: impl FnOnce() -> Result<T>,
-    ) -> Result<Option<T>> {
-        let (state, key) = (self.state::<Recursion>(), (operation, objects, self.context()));
-        self.check_stack()?;
-        if !state.edit().0.insert(key) {
-            return Ok(None);
-        }
-        let result = action();
-        state.edit().0.remove(&key);
-        result.map(Some)
     }
 }

@@ -17,22 +17,28 @@ pub type Result<T = Value> = std::result::Result<T, Raised>;
 
 /// Why the stack is unwinding. Only `ensure` sees any but the first.
 #[derive(Clone, Copy)]
-#[allow(missing_docs)]
 pub enum Unwind {
+    /// This exception was raised.
     Exception(Value),
     /// `break`, to the call that `target` is making.
     Break {
+        /// Where the block is written.
         target: Env,
+        /// What the call gives.
         value: Value,
     },
     /// `return`, from `target`.
     Return {
+        /// The method or lambda.
         target: Env,
+        /// What it gives.
         value: Value,
     },
     /// `throw`, or anything else that a builtin further out waits for, such as the killing of a thread.
     Throw {
+        /// What is waited for.
         tag: Value,
+        /// What `catch` gives.
         value: Value,
     },
     /// The VM has reached its [`Limits`](crate::Limits).
@@ -62,14 +68,17 @@ impl Native for Unwind {
 
 /// Why a call found no method.
 #[derive(Clone, Copy, Default, PartialEq)]
-#[allow(missing_docs)]
 pub enum Missing {
+    /// There is none.
     #[default]
     Method,
     /// The name could have been a variable.
     Variable,
+    /// It is private.
     Private,
+    /// It is protected.
     Protected,
+    /// There is none for `super`.
     Super,
 }
 
@@ -307,62 +316,5 @@ impl Vm {
         let shown = self.guard_recursion("frozen", [object; 2], || Ok(self.inspect(object)?.to_string()))?;
         let class = self.module_name(self.class_of(object));
         Err(self.frozen_error(object, format!("can't modify frozen {class}: {}", shown.as_deref().unwrap_or("..."))))
-    }
-
-    /// Call this before making a string or array of a length that a program chose. `what` is `string` or `array`.
-    #[inline]
-    pub fn check_length(&self, length: usize, most: usize, what: &str) -> Result<usize> {
-        match self.safepoints.limits.get() {
-            _ if length > most => Err(self.too_long(length, what)),
-            Some(limits) if length > limits.bytes / 8 => Err(self.exhaust()),
-            _ => Ok(length),
-        }
-    }
-
-    #[cold]
-    fn too_long(&self, length: usize, what: &str) -> Raised {
-        if length > isize::MAX as usize / 8 {
-            self.argument_error(format!("{what} size too big"))
-        } else {
-            self.error(self.classes.no_memory_error, "failed to allocate memory")
-        }
-    }
-
-    /// Warns at the caller's line, unless `$VERBOSE` is nil.
-    pub fn warn(&self, message: impl AsRef<str>) -> Result<()> {
-        self.warn_in(None, self.caller_location().map(|at| (at.path(), at.line)), message.as_ref())
-    }
-
-    /// Warns at some line, unless `$VERBOSE` is nil.
-    pub fn warn_at(&self, path: crate::Str, line: i32, message: impl AsRef<str>) -> Result<()> {
-        self.warn_in(None, Some((path, line)), message.as_ref())
-    }
-
-    /// Warns if `Warning[:deprecated]` is on. Each category is a hidden variable of `Warning`.
-    pub fn warn_deprecated(&self, message: impl AsRef<str>) -> Result<()> {
-        if !self.ivar(self.classes.warning, "deprecated").is_truthy() {
-            return Ok(());
-        }
-        self.warn_in(Some("deprecated"), self.caller_location().map(|at| (at.path(), at.line)), message.as_ref())
-    }
-
-    fn warn_in(&self, category: Option<&'static str>, place: Option<(crate::Str, i32)>, message: &str) -> Result<()> {
-        if self.verbosity().is_nil() {
-            return Ok(());
-        }
-        let place = place.map(|(path, line)| format!("{path}:{line}: ")).unwrap_or_default();
-        self.emit_warning(self.string(format!("{place}warning: {message}\n")), category.map(|name| self.symbol(name)))
-    }
-
-    /// Calls `Warning.warn`, with the category if it takes one.
-    pub fn emit_warning(&self, text: crate::Str, category: Option<Symbol>) -> Result<()> {
-        let warning = self.classes.warning;
-        let arity = self.find_method(self.class_of(warning), "warn").map(|method| method.arity(self)).transpose()?;
-        let keywords = self.hash();
-        if arity != Some(1) {
-            keywords.insert(self, self.symbol("category"), category)?;
-        }
-        self.call_with(warning, "warn", crate::Args::new(&[text.value(), keywords.value()], true), crate::Block::NONE)
-            .map(drop)
     }
 }

@@ -31,6 +31,9 @@ pub(crate) struct Globals {
 impl Trace for Globals {
     fn trace(&self, tracer: &mut Tracer) {
         self.variables.borrow().iter().for_each(|global| tracer.visit(&global.value));
+        if tracer.is_full() {
+            tracer.visit_all(self.names.borrow().keys());
+        }
     }
 }
 

@@ -1,10 +1,12 @@
 //! The virtual machine: values, the heap, classes, frames, and the interpreter that profiles code for the JIT.
 //!
-//! A [`Vm`] owns everything, and nothing lives in statics, so several can run at once on any threads. It defines the
-//! built-in classes, but their methods come from other crates, as typed functions: see [`method`].
+//! A [`Vm`] owns everything but the process's reserve of [`memory`], so several can run at once on any threads. It
+//! defines the built-in classes, but their methods come from other crates, as typed functions: see [`method`].
 //!
 //! Every function takes `&Vm`. Those that return [`Result`] may run Ruby code, and so may collect garbage: see
 //! [`heap`] for the one rule that follows.
+
+#![warn(missing_docs)]
 
 extern crate self as vernacular_vm;
 
@@ -17,9 +19,12 @@ mod exec;
 mod globals;
 pub mod heap;
 pub mod jit;
+pub mod memory;
 mod object;
+mod recursion;
 pub mod value;
 mod vm;
+mod warnings;
 
 pub use builtin::{Builtin, BuiltinFn, Placement, Setup, registry};
 pub use class::{

@@ -33,18 +33,20 @@ pub const SYMBOL_TAG: u64 = 0x0c;
 #[repr(transparent)]
 pub struct Value(NonZeroU64);
 
-#[allow(missing_docs)]
 impl Value {
+    /// `nil`
     pub const NIL: Value = Value::immediate(0x04);
+    /// `false`
     pub const FALSE: Value = Value::immediate(0x14);
+    /// `true`
     pub const TRUE: Value = Value::immediate(0x24);
     /// Marks a parameter that was not passed, or a hole in a table. Programs never see it.
     pub const UNSET: Value = Value::immediate(0x34);
+    /// The least fixnum.
     pub const FIXNUM_MIN: i64 = i64::MIN >> 1;
+    /// The greatest fixnum.
     pub const FIXNUM_MAX: i64 = i64::MAX >> 1;
-}
 
-impl Value {
     #[inline(always)]
     const fn immediate(bits: u64) -> Value {
         Value(NonZeroU64::new(bits).expect("every tag has a bit set"))

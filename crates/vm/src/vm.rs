@@ -11,8 +11,9 @@ use rustc_hash::FxHashMap;
 use vernacular_bytecode::Operator;
 
 use crate::{
-    Array, Class, Classes, Context, Gc, Interrupts, Liveness, Native, Proc, Str, Symbol, Tracer, Unwind, Value,
-    class::lookup::MethodCache,
+    Array, Class, Classes, Context, Gc, Interrupts, Liveness, Missing, Native, Proc, Str, Symbol, Tracer, Unwind,
+    Value,
+    class::{constants::FeatureTest, lookup::MethodCache},
     exec::{context::Contexts, frame::Frame, interrupts::Safepoints},
     globals::Globals,
     heap::Heap,
@@ -60,6 +61,11 @@ pub struct Vm {
     pub(crate) unique_strings: RefCell<hashbrown::HashTable<Str>>,
     /// The constants whose files are being autoloaded, and by whom.
     pub(crate) autoloads: RefCell<Vec<(Class, Symbol, Context)>>,
+    pub(crate) is_feature_taken: Cell<Option<FeatureTest>>,
+    /// Why `method_missing` was last called.
+    pub(crate) last_missing: Cell<Missing>,
+    /// What runs if the process must end for lack of memory.
+    pub(crate) last_words: Cell<fn(&Vm)>,
     states: RefCell<FxHashMap<TypeId, Value>>,
     /// Some of `states`, each in a place that is known when compiling.
     recent_states: [Cell<Value>; RECENT_STATES],
@@ -95,6 +101,9 @@ impl Vm {
             symbol_procs: RefCell::default(),
             unique_strings: RefCell::default(),
             autoloads: RefCell::default(),
+            is_feature_taken: Cell::new(None),
+            last_missing: Cell::default(),
+            last_words: Cell::new(|_| {}),
             states: RefCell::default(),
             recent_states: [const { Cell::new(Value::NIL) }; RECENT_STATES],
             services: RefCell::default(),
@@ -153,6 +162,7 @@ impl Vm {
         crate::heap::with_registers_spilled(|top| {
             self.heap.collect(full, |tracer| self.trace_roots(top, tracer), |liveness| self.forget_dead(liveness));
         });
+        self.fill_reserve();
     }
 
     /// Every live object that programs can see.
@@ -163,13 +173,19 @@ impl Vm {
     }
 
     fn trace_roots(&self, stack_top: usize, tracer: &mut Tracer) {
+        self.symbols.start_tracing(tracer);
         self.trace_running_context(stack_top, tracer);
         tracer.visit(&self.classes);
         tracer.visit(&self.globals);
         tracer.visit(&self.unwind);
         tracer.visit(&(self.main, self.error.get()));
         tracer.visit_all(self.states.borrow().values());
-        tracer.visit_all(self.symbol_procs.borrow().values());
+        if tracer.is_full() {
+            tracer.visit(&*self.shapes.borrow());
+            self.keyword_lists.borrow().iter().for_each(|names| tracer.visit(&**names));
+        } else {
+            tracer.visit_all(self.symbol_procs.borrow().values());
+        }
         if let Some(jit) = self.jit.get() {
             jit.trace(tracer);
         }
@@ -178,6 +194,12 @@ impl Vm {
     fn forget_dead(&self, liveness: &Liveness) {
         self.method_cache.forget_dead(liveness);
         self.forget_dead_modules(liveness);
+        if liveness.full {
+            self.symbol_procs.borrow_mut().retain(|_, &mut proc| liveness.is_live(proc));
+            if self.symbols.forget_dead(liveness) {
+                self.forget_lookups_of_dead_names();
+            }
+        }
         self.unique_strings.borrow_mut().retain(|&mut string| liveness.is_live(string));
         self.autoloads.borrow_mut().retain(|&(.., context)| liveness.is_live(context));
         if let Some(jit) = self.jit.get() {

@@ -11,7 +11,7 @@ use vernacular_rewrite::{Check, Input, Inspection, Pipeline, RunOptions};
 
 use super::Status;
 use super::subject::Subject;
-use crate::loading::compiled::{self, Compiled};
+use crate::loading::compiled::Compiled;
 use crate::loading::tuby;
 use crate::{Error, Result, console, diff};
 
@@ -51,7 +51,7 @@ pub(super) fn run(args: &Args, config: Option<&Path>) -> Result<Status> {
         return Err(Error::other("only `dump ir` and `dump asm` take --method, or arguments for the program"));
     }
     let mut subject = Subject::open(&args.file, config)?;
-    let is_compiled = compiled::is_compiled(&subject.file());
+    let is_compiled = subject.file().is_compiled();
     if is_compiled && matches!(args.stage, Stage::Tokens | Stage::Ast | Stage::Source) {
         subject.bytes = Compiled::read(&subject.bytes, subject.path).map_err(Error::other)?.source.to_vec();
         subject.project = None;
@@ -64,7 +64,7 @@ pub(super) fn run(args: &Args, config: Option<&Path>) -> Result<Status> {
             file.image(&options, None).map_err(Error::other)?.disassemble().map_err(Error::other)?.into()
         }
         Stage::Binary if is_compiled => layout::describe(file.bytes, file.path)?.into(),
-        Stage::Binary => layout::describe(&compiled::encode(&file, &options).map_err(Error::other)?, file.path)?.into(),
+        Stage::Binary => layout::describe(&file.to_compiled(&options).map_err(Error::other)?, file.path)?.into(),
         Stage::Ir | Stage::Asm => {
             // An error in the source ends this command as it ends the others.
             file.image(&options, None).map_err(Error::other)?;

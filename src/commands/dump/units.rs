@@ -2,13 +2,12 @@
 //! listings follow its own output.
 
 use std::cell::RefCell;
-use std::process;
 use std::rc::Rc;
 
 use vernacular_jit::{Compiled, Mode, Options};
 use vernacular_runtime::{CommandLine, Script};
 
-use super::{Args, Stage, assembly};
+use super::{Args, Stage, Status, assembly};
 use crate::cache::Cache;
 use crate::loading::{Host, ProjectLoader};
 use crate::{Projects, console};
@@ -28,14 +27,9 @@ pub fn run(args: &Args, projects: Projects) -> ! {
             is_wanted.then(|| if stage == Stage::Ir { unit.ir.to_string() } else { assembly::listing(unit.code) });
         seen.borrow_mut().push((unit.label, text));
     };
-    let process = process::id();
     let host = Host::new(ProjectLoader::new(projects, Cache::locate().ok()))
-        .with_jit(Options { mode: Mode::Eager, observer: Some(Box::new(observer)), stress: None })
-        .ending_with(move || {
-            if process::id() == process {
-                report(&units.borrow());
-            }
-        });
+        .with_jit(Some(Options { mode: Mode::Eager, observer: Some(Box::new(observer)), stress: None }))
+        .ending_with(move |_| report(&units.borrow()));
     let mut command = CommandLine::default();
     (command.script, command.arguments) = (Script::File(args.file.clone()), args.arguments.clone());
     vernacular_runtime::run(&command, host)
@@ -46,6 +40,7 @@ fn report(units: &[(String, Option<String>)]) {
         units.iter().filter_map(|(label, text)| Some(format!("== {label}\n{}", text.as_ref()?))).collect();
     if let Err(error) = console::print(listings.as_bytes()) {
         console::error(&error);
+        std::process::exit(Status::Failure as i32);
     } else if units.is_empty() {
         console::message(
             "note: nothing was compiled; the JIT takes only methods, blocks and loops that run repeatedly",

@@ -3,8 +3,8 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use crate::input::is_stream;
 use crate::report::Format;
-use crate::sources::is_stream;
 use crate::{Error, Result};
 
 const OUTPUT: &str = "Where the result goes (by default, one file to standard output)";

@@ -10,7 +10,7 @@ mod pipelines;
 mod watch;
 
 use std::borrow::Cow;
-use std::fs::{self, Metadata};
+use std::fs::Metadata;
 use std::ops::ControlFlow;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -26,8 +26,8 @@ use pipelines::Pipelines;
 use super::Status;
 use crate::loading::tuby;
 use crate::report::{Format, Outcome, Report, Tally};
-use crate::sources::{self, Listing, Source, Sources};
-use crate::{Error, Result, atomic, console, diff, parallel};
+use crate::sources::{Listing, Source, Sources};
+use crate::{Error, Result, atomic, console, diff, input, parallel};
 
 pub(super) fn run(args: &Args, config: Option<&Path>) -> Result<Status> {
     if let Some(stream) = args.stream()? {
@@ -47,7 +47,7 @@ fn rewrite_stream(args: &Args, config: Option<&Path>, stream: &Path) -> Result<S
     let file = if args.stdin_filename.is_some() { sources.named_file(path)? } else { Source { path, project } };
     let run = Run::new(args, sources, &[], None)?;
 
-    let old = sources::read(stream).map_err(Error::file("read", stream))?;
+    let old = input::read_stream(stream).map_err(Error::file("read", stream))?;
     let mut report = Report::new(args.format, None);
     _ = report.file(run.shown(&file), run.compare(&file, &old).map(|(outcome, _)| outcome));
     report.finish(|_| None).map(|tally| run.status(tally))
@@ -174,7 +174,7 @@ impl<'a> Run<'a> {
     }
 
     fn read(&self, file: &Source) -> Result<Vec<u8>> {
-        fs::read(&file.path).map_err(Error::file("read", self.shown(file)))
+        input::read(&file.path).map_err(Error::file("read", self.shown(file)))
     }
 
     fn write(&self, file: &Source, old: &[u8], new: &[u8]) -> Result<Metadata> {

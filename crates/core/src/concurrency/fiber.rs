@@ -180,7 +180,9 @@ fn prepare(vm: &Vm, current: Fiber, fiber: Fiber, args: Args) -> Result<()> {
         _ if fiber.thread != current.thread => return Err(fiber_error(vm, "fiber called across threads")),
         Stage::Finished => return Err(fiber_error(vm, "dead fiber called")),
         Stage::Created => {
-            fiber.edit().context = Some(vm.new_context(fiber.value(), run)?);
+            let refuse = |error| fiber_error(vm, &format!("can't allocate a stack for the fiber: {error}"));
+            let context = vm.new_context(fiber.value(), run).map_err(refuse)?;
+            fiber.edit().context = Some(context);
             fiber.edit().set_arguments(vm, args);
         }
         Stage::Started => {}

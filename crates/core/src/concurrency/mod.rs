@@ -18,7 +18,7 @@ pub(crate) use interrupts::raise_in_main_thread;
 pub use scheduler::{interrupt_waiters, is_shared, pass};
 pub(crate) use thread::{end_other_threads, forget_other_threads, last_status, set_last_status};
 use vernacular_vm::Allocator;
-pub use waiting::{WaitList, interval, optional_interval, pause, wait_for_descriptors};
+pub use waiting::{WaitList, interval, optional_interval, pause, wait_for_descriptors, work_aside};
 
 use crate::prelude::*;
 

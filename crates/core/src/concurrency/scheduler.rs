@@ -116,11 +116,9 @@ pub fn is_shared(vm: &Vm) -> bool {
 
 /// Lets a new thread take its turns.
 pub(super) fn admit(vm: &Vm, thread: Thread) -> Result<()> {
-    let scheduler = scheduler(vm).edit();
-    let timer = match &mut scheduler.timer {
-        Some(timer) => timer,
-        empty => empty.insert(Timer::start(vm).or_raise_for(vm, "can't create Thread")?),
-    };
+    let timer = scheduler(vm).edit().timer.take().map_or_else(|| Timer::start(vm), Ok);
+    let (timer, scheduler) = (timer.or_raise_for(vm, "can't create Thread")?, scheduler(vm).edit());
+    let timer = scheduler.timer.insert(timer);
     timer.flags.is_needed.store(true, SeqCst);
     timer.thread.unpark();
     scheduler.threads.insert(thread);

@@ -247,7 +247,8 @@ fn initialize(vm: &Vm, this: Thread, args: Args, block: Block) -> Result<Thread>
         return Err(thread_error(vm, "already initialized thread"));
     }
     thread_group::check_can_start(vm, parent.group)?;
-    let context = vm.new_context(root.value(), run)?;
+    let context = vm.new_context(root.value(), run);
+    let context = context.map_err(|error| thread_error(vm, format!("can't create Thread: {error}")))?;
     scheduler::admit(vm, this)?;
     let (thread, root) = (this.edit(), root.edit());
     (thread.group, thread.priority, thread.masks) = (parent.group, parent.priority, parent.masks.clone());

@@ -76,7 +76,7 @@ impl Native for EnumeratorData {
     const NAME: &'static str = "enumerator";
 
     fn trace(&self, tracer: &mut Tracer) {
-        self.call.iter().chain(&self.shown).for_each(|call| tracer.visit(&(call.receiver, call.args)));
+        self.call.iter().chain(&self.shown).for_each(|call| tracer.visit(&(call.receiver, (call.name, call.args))));
         if let Size::Given(size) = self.size {
             tracer.visit(&size);
         }

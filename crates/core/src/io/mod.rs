@@ -89,6 +89,7 @@ fn define_would_block(vm: &Vm, [module, again, alias, in_progress]: [&'static st
 #[setup]
 fn define(vm: &Vm) -> Result<()> {
     errno::define_classes(vm);
+    vm.on_last_words(stream::flush_at_once);
     let allocator = Allocator::Custom(|vm, class| Ok(vm.wrap(class, Stream::unopened()).value()));
     (vm.classes.io.edit().allocator, vm.classes.file.edit().allocator) = (allocator, allocator);
 

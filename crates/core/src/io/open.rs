@@ -1,6 +1,6 @@
 //! Making streams: modes and options, `IO.new`, `File.open`, `IO.pipe`, `dup` and `reopen`.
 
-use std::{os::fd::RawFd, time::Duration};
+use std::os::fd::RawFd;
 
 use libc::{O_ACCMODE, O_APPEND, O_CREAT, O_EXCL, O_NONBLOCK, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY};
 
@@ -12,9 +12,6 @@ use super::{
     sys, to_i32, try_io, with_descriptors,
 };
 use crate::{concurrency, prelude::*};
-
-/// How often a named pipe is tried again for its other end, while other threads run.
-const FIFO_RETRY: Duration = Duration::from_millis(5);
 
 /// How a stream is to be opened.
 #[derive(Clone, Copy, Default)]
@@ -173,16 +170,6 @@ impl Opening {
     }
 }
 
-/// Opens a named pipe, which takes until its other end is opened, while other threads run.
-fn open_fifo(vm: &Vm, path: &ToPath, flags: i32) -> Result<std::io::Result<RawFd>> {
-    let terminated = path.c_str().to_owned();
-    let opener = std::thread::Builder::new().spawn(move || sys::open(&terminated, flags, 0)).or_raise(vm)?;
-    while !opener.is_finished() {
-        concurrency::pause(vm, FIFO_RETRY)?;
-    }
-    Ok(opener.join().unwrap_or_else(|_| Err(std::io::ErrorKind::Other.into())))
-}
-
 /// `open(2)`, for a descriptor that `exec` closes.
 pub(crate) fn open_path(vm: &Vm, path: &ToPath, flags: i32, permissions: Option<u32>) -> Result<RawFd> {
     use std::os::unix::fs::FileTypeExt;
@@ -190,7 +177,9 @@ pub(crate) fn open_path(vm: &Vm, path: &ToPath, flags: i32, permissions: Option<
     let would_hold_up = concurrency::is_shared(vm) && flags & O_NONBLOCK == 0;
     loop {
         let opened = if would_hold_up && path.path().metadata().is_ok_and(|file| file.file_type().is_fifo()) {
-            open_fifo(vm, path, flags)?
+            // Opening a named pipe takes until its other end is opened.
+            let terminated = path.c_str().to_owned();
+            concurrency::work_aside(vm, move || sys::open(&terminated, flags, 0))?
         } else {
             with_descriptors(vm, || sys::open(path.c_str(), flags, permissions.unwrap_or(0o666)))
         };
@@ -344,7 +333,8 @@ fn imitate(stream: &mut Stream, original: Io) {
 fn initialize_copy(vm: &Vm, this: Io, ToIo(original): ToIo) -> Result<Io> {
     if this != original {
         let fd = control::settle(vm, original)?;
-        this.edit().attach(with_descriptors(vm, || sys::duplicate(fd)).or_raise(vm)?, original.mode);
+        let copy = with_descriptors(vm, || sys::duplicate(fd)).or_raise(vm)?;
+        this.edit().attach(copy, original.mode);
         imitate(this.edit(), original);
         this.edit().writer = original.writer.map(|writer| vm.convert(vm.call(writer, "dup", &[])?)).transpose()?;
     }

@@ -53,6 +53,7 @@ fn raises(vm: &Vm, keywords: Keywords) -> Result<bool> {
 fn read_nonblock(vm: &Vm, this: Io, most: Value, target: Option<Value>, keywords: Keywords) -> Result {
     let (most, target, raises) = (to_length(vm, most)?, to_target(vm, target)?, raises(vm, keywords)?);
     if for_bytes(vm, this)?.input.pending().is_empty() && most > 0 {
+        this.input.check_room(vm, most.min(MOST_AT_ONCE))?;
         let fd = this.descriptor(vm)?;
         match sys::set_nonblocking(fd, true)
             .and_then(|_| sys::read(fd, this.edit().input.tail(), most.min(MOST_AT_ONCE), None))
@@ -79,7 +80,7 @@ fn pread(vm: &Vm, this: Io, most: Value, ToInt(offset): ToInt, target: Option<Va
     if most == 0 {
         return Ok(target.unwrap_or_else(|| vm.string_in("", Encoding::BINARY)));
     }
-    let most = most.min(Str::MAX_LENGTH);
+    let most = vm.check_length(most.min(Str::MAX_LENGTH), Str::MAX_LENGTH, "string")?;
     let count = for_bytes(vm, this)?.when_ready(vm, POLLIN, |fd| sys::read(fd, &mut bytes, most, Some(offset)))?;
     if this.checked(vm, "rb_io_pread", count)? == 0 { Err(end_of_file(vm)) } else { deliver(vm, &bytes, target) }
 }

@@ -28,7 +28,8 @@ pub(super) fn more_text(vm: &Vm, io: Io, amount: Amount) -> Result<bool> {
 /// Takes some bytes off [`text`] as a string.
 #[inline]
 pub(super) fn take_text(vm: &Vm, io: Io, length: usize) -> Result<Str> {
-    let (queue, length) = (text(io), vm.check_length(length, Str::MAX_LENGTH, "string")?);
+    vm.check_length(length, Str::MAX_LENGTH, "string")?;
+    let queue = text(io);
     let taken = vm.string_in(&queue.pending()[..length], io.encodings.inside(vm));
     queue.consume(length);
     Ok(taken)

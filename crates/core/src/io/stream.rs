@@ -52,6 +52,11 @@ impl Queue {
         &mut self.bytes
     }
 
+    /// Raises unless there is memory for this many more bytes.
+    pub fn check_room(&self, vm: &Vm, more: usize) -> Result<()> {
+        vm.ensure_growth(&self.bytes, more)
+    }
+
     pub fn push_front(&mut self, bytes: &[u8]) {
         let room = self.start.saturating_sub(bytes.len());
         self.bytes.splice(room..self.start, bytes.iter().copied());
@@ -61,12 +66,16 @@ impl Queue {
 
 /// What a stream is open for.
 #[derive(Clone, Copy, Default)]
-#[allow(missing_docs)]
 pub struct Mode {
+    /// Reading.
     pub read: bool,
+    /// Writing.
     pub write: bool,
+    /// Every write goes to the end.
     pub append: bool,
+    /// `b`, or `binmode`.
     pub binary: bool,
+    /// `t`
     pub text: bool,
     /// Every write goes straight out.
     pub sync: bool,
@@ -226,6 +235,11 @@ pub fn flush_all(vm: &Vm) -> Result<()> {
     Ok(())
 }
 
+/// Writes out what every stream has buffered, as far as that needs neither waiting nor memory.
+pub(super) fn flush_at_once(vm: &Vm) {
+    vm.state::<Writers>().0.iter().for_each(|io| _ = io.edit().flush_without_waiting());
+}
+
 /// The operations that every method of `IO` is built from.
 pub trait Streaming: Copy {
     /// The descriptor, unless the stream is closed.
@@ -312,6 +326,7 @@ impl Streaming for Io {
     }
 
     fn fill(self, vm: &Vm, most: usize) -> Result<bool> {
+        self.input.check_room(vm, most)?;
         let count = self.when_ready(vm, libc::POLLIN, |fd| sys::read(fd, self.edit().input.tail(), most, None))?;
         Ok(self.checked(vm, "io_fread", count)? > 0)
     }

@@ -122,7 +122,7 @@ pub fn set_times(path: &CStr, times: &[libc::timespec; 2], flags: c_int) -> io::
 
 /// `read(2)`, or at an offset, `pread(2)`. Up to `most` bytes go on the end of `buffer`.
 pub fn read(fd: RawFd, buffer: &mut Vec<u8>, most: usize, offset: Option<off_t>) -> io::Result<usize> {
-    buffer.try_reserve(most).map_err(|_| io::Error::from_raw_os_error(libc::ENOMEM))?;
+    buffer.reserve(most);
     let room = buffer.spare_capacity_mut().as_mut_ptr().cast();
     // SAFETY: there is room for `most` bytes, and the call says how many of them it has written.
     unsafe {

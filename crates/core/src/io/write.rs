@@ -7,6 +7,7 @@ use crate::{prelude::*, string::format::sprintf};
 
 fn buffer_text(vm: &Vm, io: Io, text: Str) -> Result<usize> {
     let text = for_output(vm, io, text)?;
+    io.output.check_room(vm, text.len())?;
     io.buffer(text.bytes());
     Ok(text.len())
 }

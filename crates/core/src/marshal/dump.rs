@@ -19,6 +19,8 @@ struct Dumper<'a> {
     vm: &'a Vm,
     out: Vec<u8>,
     symbols: FxHashMap<Symbol, usize>,
+    /// Keeps those in `symbols` alive.
+    written_symbols: Array,
     numbers: FxHashMap<Value, usize>,
     /// Every numbered object, which keeps those in `numbers` alive.
     objects: Array,
@@ -92,6 +94,7 @@ impl Dumper<'_> {
             return self.tagged(tag::SYMBOL_LINK, number);
         }
         self.symbols.insert(symbol, self.symbols.len());
+        self.written_symbols.push(symbol);
         self.name(tag::SYMBOL, symbol.bytes(self.vm), symbol.encoding(self.vm));
     }
 
@@ -382,8 +385,17 @@ fn dump(vm: &Vm, _: Value, value: Value, second: Option<Value>, third: Option<Va
     io.map_or(Ok(()), |io| prepare_io(vm, io, &["write"]))?;
     let (symbols, numbers, encoding_names, underway) = Default::default();
     let objects = vm.array(&[]);
-    let mut dumper =
-        Dumper { vm, out: VERSION.into(), symbols, numbers, objects, encoding_names, underway, depth_left };
+    let mut dumper = Dumper {
+        vm,
+        out: VERSION.into(),
+        symbols,
+        written_symbols: vm.array(&[]),
+        numbers,
+        objects,
+        encoding_names,
+        underway,
+        depth_left,
+    };
     dumper.value(value)?;
     crate::string::check_size(vm, dumper.out.len())?;
     let bytes = vm.string_in(dumper.out, Encoding::BINARY).value();

@@ -31,7 +31,7 @@ struct Prefix {
 struct Loader<'a> {
     vm: &'a Vm,
     input: Input<'a>,
-    symbols: Vec<Symbol>,
+    symbols: Array,
     objects: Array,
     /// Whether a link to each object goes to the callback: not until it is complete, and never if it loaded itself.
     finished: Vec<bool>,
@@ -96,13 +96,12 @@ impl<'a> Loader<'a> {
         if has_variables {
             self.variables(name.value(), false)?;
         }
-        self.symbols[number] = self.vm.to_symbol(name.value())?;
-        Ok(self.symbols[number])
+        self.vm.to_symbol(name.value()).inspect(|symbol| self.symbols.set(number, symbol.value()))
     }
 
     fn linked_symbol(&mut self) -> Result<Symbol> {
         let number = self.count()?;
-        self.symbols.get(number).copied().ok_or_else(|| self.vm.argument_error("bad symbol"))
+        self.symbols.get(number).and_then(Value::as_symbol).ok_or_else(|| self.vm.argument_error("bad symbol"))
     }
 
     fn symbol(&mut self) -> Result<Symbol> {
@@ -447,7 +446,7 @@ fn load(vm: &Vm, _: Value, source: Value, callback: Option<Value>, keywords: Key
         None => prepare_io(vm, source, &["getbyte", "read"]).map(|()| Input::Io(source))?,
     };
     let (objects, callback) = (vm.array(&[]), callback.and_then(Value::non_nil));
-    let mut loader = Loader { vm, input, symbols: Vec::new(), objects, finished: Vec::new(), callback, freezes };
+    let mut loader = Loader { vm, input, symbols: vm.array(&[]), objects, finished: Vec::new(), callback, freezes };
     let ([major, minor], [our_major, our_minor]) = ([loader.byte()?, loader.byte()?], VERSION);
     if major != our_major || minor > our_minor {
         let versions = format!("format version {our_major}.{our_minor} required; {major}.{minor} given");

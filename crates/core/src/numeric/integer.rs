@@ -7,7 +7,9 @@ use num_traits::{Signed, Zero};
 use vernacular_numeric::{BinaryOp, big, int};
 
 use super::{
-    OrRaise, Real, ToSmallInt, Whole, ascii, coerce, conversion, generic, number, number_value,
+    OrRaise, Real, ToSmallInt, Whole, ascii, coerce, conversion, generic,
+    heavy::{SLOW_BITS, compute},
+    number, number_value,
     operators::{binary, order},
 };
 use crate::{
@@ -46,7 +48,7 @@ fn to_s(vm: &Vm, this: Value, radix: Option<ToSmallInt>) -> Result<Str> {
     }
     let Whole(this) = vm.convert(this)?;
     vm.check_length((this.bits() / u64::from(radix.ilog2())) as usize, Str::MAX_LENGTH, "string")?;
-    Ok(ascii(vm, big::to_string(&this, radix)))
+    Ok(ascii(vm, compute(vm, this.bits() > SLOW_BITS, [&this], move |[this]| big::to_string(this, radix))?))
 }
 
 #[method(Integer, "to_i", "to_int")]
@@ -242,14 +244,20 @@ fn pow(vm: &Vm, this: Value, exponent: Value, modulus: Option<Value>) -> Result 
         return Err(vm.range_error("Integer#pow() 1st argument cannot be negative when 2nd argument specified"));
     }
     let modulus = super::big(modulus).ok_or_else(|| refuse("all arguments are integers"))?;
-    big::pow_mod(&vm.convert::<Whole>(this)?.0, &exponent, &modulus).or_raise(vm).into_value(vm)
+    let Whole(this) = vm.convert(this)?;
+    let is_slow = (modulus.bits() / 64).saturating_pow(2).saturating_mul(exponent.bits()) > 1 << 26;
+    let power = compute(vm, is_slow, [&this, &exponent, &modulus], |[a, b, modulus]| big::pow_mod(a, b, modulus))?;
+    power.or_raise(vm).into_value(vm)
 }
 
 #[method(Integer)]
 fn gcd(vm: &Vm, this: Value, other: Value) -> Result {
     match this.as_fixnum().zip(other.as_fixnum()) {
         Some((a, b)) => Ok(vm.integer(a.gcd(&b))),
-        None => big::gcd(&vm.convert::<Whole>(this)?.0, &vm.convert::<Whole>(other)?.0).into_value(vm),
+        None => {
+            let (Whole(a), Whole(b)) = (vm.convert(this)?, vm.convert(other)?);
+            compute(vm, a.bits().min(b.bits()) > SLOW_BITS / 32, [&a, &b], |[a, b]| big::gcd(a, b)).into_value(vm)
+        }
     }
 }
 

@@ -7,6 +7,7 @@ pub mod complex;
 pub mod conversion;
 mod float;
 mod generic;
+mod heavy;
 mod integer;
 mod math;
 pub mod operators;

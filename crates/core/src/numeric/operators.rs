@@ -32,7 +32,7 @@ pub fn binary(vm: &Vm, this: Value, op: BinaryOp, other: Value) -> Result {
 fn binary_slowly(vm: &Vm, this: Value, op: BinaryOp, other: Value) -> Result {
     let limit = super::limit(vm);
     let result = match (big(this), big(other)) {
-        (Some(a), Some(b)) => op.on_integers(&a, &b, limit),
+        (Some(a), Some(b)) => super::heavy::binary(vm, &a, op, &b, limit)?,
         _ => match number(this).zip(number(other)) {
             Some((a, b)) => a.binary(op, &b, limit),
             None => return coerce::apply(vm, this, op.name(), other),

@@ -62,7 +62,10 @@ pub fn object_id(vm: &Vm, this: Value) -> Value {
         Value::NIL => Value::fixnum(4),
         Value::FALSE => Value::fixnum(0),
         Value::TRUE => Value::fixnum(20),
-        _ if this.is_immediate() => vm.big_integer(BigInt::from(this.bits() as i64)),
+        _ if this.is_immediate() => {
+            this.as_symbol().inspect(|symbol| symbol.pin(vm));
+            immediate_id(vm, this)
+        }
         _ => vm.find_ivar(this, "object_id").unwrap_or_else(|| {
             let last = vm.state::<LastObjectId>();
             last.edit().0 += 8;
@@ -70,6 +73,11 @@ pub fn object_id(vm: &Vm, this: Value) -> Value {
             Value::fixnum(last.0)
         }),
     }
+}
+
+/// The id of a symbol or a small number.
+pub(super) fn immediate_id(vm: &Vm, value: Value) -> Value {
+    vm.big_integer(BigInt::from(value.bits() as i64))
 }
 
 #[method(Kernel, "itself")]

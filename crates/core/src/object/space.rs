@@ -1,5 +1,6 @@
 //! `ObjectSpace`: walking the heap.
 
+use super::identity::immediate_id;
 use crate::prelude::*;
 
 #[method(ObjectSpace, "each_object", module_function)]
@@ -47,8 +48,8 @@ fn object_with_id(vm: &Vm, _: Value, id: Value) -> Result {
     if let Some(odd) = id.as_fixnum().filter(|number| number & 1 == 1) {
         return Ok(Value::fixnum(odd >> 1));
     }
-    let mut immediates = [Value::NIL, Value::TRUE, Value::FALSE].into_iter().chain(vm.all_symbols().map(Symbol::value));
-    let found = immediates.find(|&value| super::object_id(vm, value) == id);
+    let constant = [Value::NIL, Value::TRUE, Value::FALSE].into_iter().find(|&value| super::object_id(vm, value) == id);
+    let found = constant.or_else(|| vm.all_symbols().map(Symbol::value).find(|&symbol| immediate_id(vm, symbol) == id));
     match found.or_else(|| vm.live_objects().iter().find(|&object| vm.ivar(object, "object_id") == id)) {
         Some(object) => Ok(object),
         None => Err(vm.range_error(format!("{} is not id value", vm.inspect(id)?))),

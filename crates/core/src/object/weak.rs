@@ -14,6 +14,8 @@ impl Native for WeakMap {
     const NAME: &'static str = "ObjectSpace::WeakMap";
 
     fn trace(&self, tracer: &mut Tracer) {
+        // A program can always name a symbol again.
+        self.0.iter().for_each(|(key, value)| tracer.visit(&(key.as_symbol(), value.as_symbol())));
         tracer.holds_weakly();
     }
 

@@ -2,7 +2,7 @@
 
 use vernacular_vm::Unwind;
 
-use super::{exit_now, signal};
+use super::{exit_now, signal, sys};
 use crate::{concurrency, exception::report_uncaught, io, prelude::*};
 
 #[derive(Default)]
@@ -117,6 +117,6 @@ pub fn shut_down<T>(vm: &Vm, result: Result<T>) -> i32 {
     uncaught(vm, crate::object::finalizers::run_all(vm));
     uncaught(vm, io::flush_all(vm));
     let Some(error) = last else { return 0 };
-    signal_of(vm, error).inspect(|&signal| signal::die_of(signal));
+    signal_of(vm, error).inspect(|&signal| sys::die_of(signal));
     if vm.is_a(error, vm.classes.system_exit) { vm.ivar(error, "status").as_fixnum().unwrap_or(0) as i32 } else { 1 }
 }

@@ -9,7 +9,7 @@ use std::{
     os::fd::RawFd,
     sync::{
         Arc, OnceLock,
-        atomic::{AtomicBool, AtomicI32, AtomicU32, Ordering::SeqCst},
+        atomic::{AtomicBool, AtomicI32, AtomicI64, AtomicU32, Ordering::SeqCst},
     },
 };
 
@@ -51,13 +51,28 @@ static INTERRUPTS: OnceLock<Arc<Interrupts>> = OnceLock::new();
 static DOORBELL: [AtomicI32; 2] = [const { AtomicI32::new(-1) }; 2];
 
 extern "C" fn count(signal: c_int) {
-    COUNTS[signal as usize % LIMIT].fetch_add(1, SeqCst);
+    let is_repeated = COUNTS[signal as usize % LIMIT].fetch_add(1, SeqCst) > 0;
+    if signal == SIGINT {
+        insist(is_repeated);
+    }
     let is_first = !IS_PENDING.swap(true, SeqCst);
     if let Some(interrupts) = INTERRUPTS.get() {
         interrupts.request(Interrupt::Handler);
     }
     if let (true, fd @ 0..) = (is_first, DOORBELL[1].load(SeqCst)) {
         io::sys::write(fd, b"!", None).ok();
+    }
+}
+
+/// A built-in method can take long without reaching a safepoint. Ctrl-C ends the process if an earlier one has waited
+/// for a second, which two that come together, from the terminal and from a parent, have not.
+fn insist(is_repeated: bool) {
+    static WAITING_SINCE: AtomicI64 = AtomicI64::new(0);
+    let now = sys::clock(CLOCK_MONOTONIC as _, false).map_or(0, |time| time.tv_sec * 1000 + time.tv_nsec / 1_000_000);
+    if !is_repeated {
+        WAITING_SINCE.store(now, SeqCst);
+    } else if now - WAITING_SINCE.load(SeqCst) >= 1000 {
+        sys::die_of(SIGINT);
     }
 }
 
@@ -112,9 +127,7 @@ pub(super) fn install(vm: &Vm) {
         return;
     }
     for signal in RAISING {
-        // What the parent ignores, as `nohup` does, stays ignored.
-        if sys::set_disposition(signal, Disposition::Call(count)).unwrap_or(false) {
-            sys::set_disposition(signal, Disposition::Ignore).ok();
+        if !sys::handle_unless_ignored(signal, count) {
             vm.state::<Traps>().edit().commands.insert(signal, vm.symbol("IGNORE").value());
         }
     }
@@ -175,12 +188,6 @@ pub(super) fn run_exit_handler(vm: &Vm) -> Result<()> {
     let result = handle(vm, 0);
     vm.state::<Traps>().edit().commands.remove(&0);
     result
-}
-
-/// Ends the process as a signal does by default, if it does.
-pub(super) fn die_of(signal: c_int) {
-    sys::set_disposition(signal, Disposition::Default).ok();
-    sys::kill(std::process::id() as pid_t, signal).ok();
 }
 
 pub(super) fn name_of(signal: c_int) -> Option<&'static str> {

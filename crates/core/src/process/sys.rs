@@ -165,15 +165,17 @@ pub(super) fn set_variable(name: &OsStr, value: Option<&OsStr>) {
 
 /// What the process does when it gets a signal.
 #[derive(Clone, Copy)]
-pub(super) enum Disposition {
+pub enum Disposition {
+    /// What the system does.
     Default,
+    /// Nothing.
     Ignore,
     /// The function does only what is safe in a handler.
     Call(extern "C" fn(c_int)),
 }
 
 /// Sets what a signal does, and says whether it was ignored. A handler interrupts system calls.
-pub(super) fn set_disposition(signal: c_int, disposition: Disposition) -> io::Result<bool> {
+pub fn set_disposition(signal: c_int, disposition: Disposition) -> io::Result<bool> {
     // SAFETY: the structures are plain numbers, and a handler is as `Disposition::Call` says.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
@@ -186,24 +188,48 @@ pub(super) fn set_disposition(signal: c_int, disposition: Disposition) -> io::Re
     }
 }
 
+/// Has a signal call a handler, and says whether it will. What the parent ignores, as `nohup` does, stays ignored.
+pub fn handle_unless_ignored(signal: c_int, handler: extern "C" fn(c_int)) -> bool {
+    let was_ignored = set_disposition(signal, Disposition::Call(handler)).unwrap_or(false);
+    if was_ignored {
+        set_disposition(signal, Disposition::Ignore).ok();
+    }
+    !was_ignored
+}
+
+/// Ends the process as a signal does by default, if it does. A handler may call this.
+pub fn die_of(signal: c_int) {
+    set_disposition(signal, Disposition::Default).ok();
+    kill(std::process::id() as pid_t, signal).ok();
+}
+
 /// An entry of the user database.
-#[allow(missing_docs)]
 pub struct User {
+    /// The name to log in with.
     pub name: Vec<u8>,
+    /// Usually a placeholder.
     pub password: Vec<u8>,
+    /// The number.
     pub id: uid_t,
+    /// The primary group.
     pub group: gid_t,
+    /// The full name, or a comment.
     pub description: Vec<u8>,
+    /// The home folder.
     pub home: Vec<u8>,
+    /// The login shell.
     pub shell: Vec<u8>,
 }
 
 /// An entry of the group database.
-#[allow(missing_docs)]
 pub struct Group {
+    /// The name.
     pub name: Vec<u8>,
+    /// Usually a placeholder.
     pub password: Vec<u8>,
+    /// The number.
     pub id: gid_t,
+    /// The names of its users.
     pub members: Vec<Vec<u8>>,
 }
 

@@ -28,6 +28,7 @@ pub fn give_warnings(vm: &Vm, header: &Header, path: Str) -> Result<()> {
 
 /// Compiles a string and gives its warnings, or raises its `SyntaxError`.
 pub(super) fn compile_source(vm: &Vm, text: &[u8], path: Str, options: &Options) -> Result<Source> {
+    vm.ensure_memory(vernacular_compiler::stack_for(text))?;
     let program = compile(text, options).map_err(|error| syntax_error(vm, error, path))?;
     give_warnings(vm, &program.header, path)?;
     load(vm, &program, path)

@@ -40,7 +40,9 @@ impl Native for LayoutData {
     const NAME: &'static str = "members";
 
     fn trace(&self, tracer: &mut Tracer) {
-        self.members.iter().for_each(|member| tracer.visit(&(member.reader, member.initializer)));
+        self.members
+            .iter()
+            .for_each(|member| tracer.visit(&((member.reader, member.initializer), (member.name, member.variable))));
     }
 }
 

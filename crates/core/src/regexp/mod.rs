@@ -66,8 +66,6 @@ fn define_regexp(vm: &Vm) -> Result<()> {
     ] {
         vm.define_constant(class, name, Value::fixnum(bit.into()));
     }
-    // Ruby lets a match take as long as it needs.
-    ferroni::regexec::onig_set_retry_limit_in_match(0);
     Ok(())
 }
 

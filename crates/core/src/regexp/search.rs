@@ -185,29 +185,18 @@ impl<'a> Matcher<'a> {
         direction: Direction,
         region: &mut Option<OnigRegion>,
     ) -> Result<bool> {
-        let (engine, end, flags) = (self.engine, text.len(), onig::ONIG_OPTION_NONE);
+        let end = text.len();
         if i32::try_from(end).is_err() {
             return Err(vm.range_error("a string of 2 GB or more is too long to match"));
         }
         if from > end {
             return Ok(false);
         }
-        let limit = if direction == Direction::Forward { end } else { 0 };
-        let limits = (self.timeout.is_some() || vm.limits().is_some()).then(|| {
-            let mut limits = regexec::onig_new_match_param();
-            limits.time_limit = self.timeout.map_or(0, |timeout| (timeout.as_millis() as u64).max(1));
-            // In a limited VM, a search may backtrack as many times as there are steps left.
-            limits.retry_limit_in_search = vm.limits().map_or(0, |left| left.steps.max(1));
-            limits
-        });
-        let empty = region.take();
-        let status;
-        (status, *region) = match (direction, &limits) {
-            (Direction::Here, None) => regexec::onig_match(engine, text, end, from, empty, flags),
-            (Direction::Here, Some(it)) => regexec::onig_match_with_param(engine, text, end, from, empty, flags, it),
-            (_, None) => regexec::onig_search(engine, text, end, from, limit, empty, flags),
-            (_, Some(it)) => regexec::onig_search_with_param(engine, text, end, from, limit, empty, flags, it),
-        };
+        let limits = (self.timeout.is_some() || vm.limits().is_some()).then(|| self.limits(vm));
+        let mut status = self.attempt(text, from, direction, region, limits.as_ref());
+        if status == onig::ONIGERR_RETRY_LIMIT_IN_MATCH_OVER {
+            status = self.persist(vm, text.to_vec(), from, direction, region)?;
+        }
         match status {
             onig::ONIGERR_RETRY_LIMIT_IN_SEARCH_OVER => Err(vm.exhaust()),
             onig::ONIG_MISMATCH.. => Ok(status >= 0),
@@ -215,6 +204,63 @@ impl<'a> Matcher<'a> {
                 Err(vm.error(vm.builtin_module("Regexp::TimeoutError"), "regexp match timeout"))
             }
             _ => Err(vm.error(vm.classes.regexp_error, ferroni::regerror::onig_error_code_to_str(status, None))),
+        }
+    }
+
+    fn limits(&self, vm: &Vm) -> regexec::OnigMatchParam {
+        let mut limits = regexec::onig_new_match_param();
+        limits.time_limit = self.timeout.map_or(0, |timeout| (timeout.as_millis() as u64).max(1));
+        // In a limited VM, a search may backtrack as many times as there are steps left.
+        limits.retry_limit_in_search = vm.limits().map_or(0, |left| left.steps.max(1));
+        limits
+    }
+
+    #[inline(always)]
+    fn attempt(
+        &self,
+        text: &[u8],
+        from: usize,
+        direction: Direction,
+        region: &mut Option<OnigRegion>,
+        limits: Option<&regexec::OnigMatchParam>,
+    ) -> i32 {
+        let (engine, end, flags, empty) = (self.engine, text.len(), onig::ONIG_OPTION_NONE, region.take());
+        let limit = if direction == Direction::Forward { end } else { 0 };
+        let status;
+        (status, *region) = match (direction, limits) {
+            (Direction::Here, None) => regexec::onig_match(engine, text, end, from, empty, flags),
+            (Direction::Here, Some(it)) => regexec::onig_match_with_param(engine, text, end, from, empty, flags, it),
+            (_, None) => regexec::onig_search(engine, text, end, from, limit, empty, flags),
+            (_, Some(it)) => regexec::onig_search_with_param(engine, text, end, from, limit, empty, flags, it),
+        };
+        status
+    }
+
+    /// The engine cannot be interrupted. So a match that backtracks for long is started over with twice the allowance,
+    /// again and again, and signals and other threads are served in between.
+    #[cold]
+    fn persist(
+        &self,
+        vm: &Vm,
+        text: Vec<u8>,
+        from: usize,
+        direction: Direction,
+        region: &mut Option<OnigRegion>,
+    ) -> Result<i32> {
+        let (mut limits, original, started) = (self.limits(vm), self.subject.copy(vm), std::time::Instant::now());
+        loop {
+            vm.safepoint()?;
+            if !self.subject.equals(original) {
+                return Err(vm.runtime_error("string modified"));
+            }
+            if let Some(timeout) = self.timeout {
+                limits.time_limit = (timeout.saturating_sub(started.elapsed()).as_millis() as u64).max(1);
+            }
+            limits.retry_limit_in_match = limits.retry_limit_in_match.saturating_mul(2);
+            match self.attempt(&text, from, direction, region, Some(&limits)) {
+                onig::ONIGERR_RETRY_LIMIT_IN_MATCH_OVER => {}
+                status => return Ok(status),
+            }
         }
     }
 
@@ -251,8 +297,8 @@ impl<'a> Matcher<'a> {
     pub fn find_within(&self, vm: &Vm, start: usize, from: usize, direction: Direction) -> Result<Option<Groups>> {
         let ((text, from), (_, start)) = (self.view(from), self.view(start));
         let Some(text) = text.get(start..) else { return Ok(None) };
-        let mut region = self.program.region.borrow_mut();
-        region.get_or_insert_default();
+        // Another thread may use this pattern before the search ends.
+        let mut region = Some(self.program.region.take().unwrap_or_default());
         let is_found = self.run(vm, text, from.saturating_sub(start), direction, &mut region)?;
         let place = |offset: i32| match (usize::try_from(offset), &self.transcoded) {
             (Ok(offset), None) => (start + offset) as u32,
@@ -265,6 +311,7 @@ impl<'a> Matcher<'a> {
             (0..count).for_each(|number| groups[number] = [place(region.beg[number]), place(region.end[number])]);
             Groups(groups)
         });
+        self.program.region.replace(region);
         Ok(groups)
     }
 }

@@ -55,7 +55,9 @@ fn to_s(vm: &Vm, this: Symbol) -> Str {
 #[method(Symbol, "name")]
 pub fn frozen_name(vm: &Vm, this: Symbol) -> Str {
     let names = vm.state::<Names>();
-    names.0.get(&this).copied().unwrap_or_else(|| {
+    // The symbol that an entry was made for may have been collected, and its number used again.
+    let is_current = |name: &Str| name.bytes() == this.bytes(vm) && name.encoding() == this.encoding(vm);
+    names.0.get(&this).copied().filter(is_current).unwrap_or_else(|| {
         let name = vm.unique_string(this.bytes(vm), this.encoding(vm));
         names.edit().0.insert(this, name);
         name

@@ -29,7 +29,7 @@ impl Builder<'_> {
 
     /// Keeps an object alive as long as the unit.
     pub(super) fn keep(&mut self, object: Value) {
-        if !object.is_immediate() {
+        if !object.is_immediate() || object.as_symbol().is_some() {
             self.metadata.objects.insert(object);
         }
     }

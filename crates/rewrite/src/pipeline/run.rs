@@ -207,6 +207,9 @@ impl<'a, 'i> Run<'a, 'i, '_> {
     /// Lays a syntax error in the current text at the door of the modifier that made it, or else of the file.
     fn blame(&self, problem: Problem) -> Error {
         let History { steps, .. } = &self.history;
+        if steps.is_empty() {
+            return self.locate(problem, 0, None);
+        }
         let parses =
             |after: &usize| Source::new(self.history.text_after(*after), self.context).parse(|_, _| ()).is_ok();
         let Some(index) = (0..=steps.len()).rev().find(parses).filter(|&after| after < steps.len()) else {

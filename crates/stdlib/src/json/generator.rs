@@ -168,7 +168,8 @@ impl Generator<'_> {
         let indent = &self.state.indent;
         if !indent.is_empty() && (outdent == 0 || !newline.is_empty()) {
             let levels = usize::try_from(self.state.depth.saturating_sub(outdent)).unwrap_or(0);
-            vernacular_core::string::check_size(self.vm, levels.saturating_mul(indent.len()))?;
+            let width = vernacular_core::string::check_size(self.vm, levels.saturating_mul(indent.len()))?;
+            self.vm.ensure_growth(&self.out, width)?;
             (0..levels).for_each(|_| self.out.extend_from_slice(indent));
         }
         Ok(())

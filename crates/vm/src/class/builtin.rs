@@ -10,11 +10,10 @@ macro_rules! builtin_classes {
         classes { $($class:ident $name:literal < $superclass:ident $(: $($mixin:ident)*)?,)* }
     ) => {
         /// The built-in classes and modules.
-        #[allow(missing_docs)]
         pub struct Classes {
-            $(pub $root: Class,)*
-            $(pub $module: Class,)*
-            $(pub $class: Class,)*
+            $(#[doc = concat!("`", $root_name, "`")] pub $root: Class,)*
+            $(#[doc = concat!("`", $module_name, "`")] pub $module: Class,)*
+            $(#[doc = concat!("`", $name, "`")] pub $class: Class,)*
             /// The class of the runtime's own objects.
             pub(crate) internal: Class,
             /// Holds the primitives as its methods.

@@ -30,6 +30,9 @@ impl Trace for Constant {
     }
 }
 
+/// Says whether a feature is loaded, or is being loaded by this thread.
+pub(crate) type FeatureTest = fn(&Vm, Str) -> bool;
+
 /// Where to look for a constant.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ConstantSearch {
@@ -179,7 +182,7 @@ impl Vm {
     fn can_autoload(&self, module: Class, name: Symbol, constant: Constant) -> bool {
         let Some(feature) = constant.autoload else { return false };
         !self.autoloads.borrow().contains(&(module, name, self.context()))
-            && self.safepoints.is_feature_taken.get().is_none_or(|is_taken| !is_taken(self, feature))
+            && self.is_feature_taken.get().is_none_or(|is_taken| !is_taken(self, feature))
     }
 
     /// Whether a constant of this name is being autoloaded, so that threads may disagree on it.
@@ -188,8 +191,8 @@ impl Vm {
     }
 
     /// Sets how to tell that a feature is loaded, or is being loaded by this thread, so that it cannot be autoloaded.
-    pub fn on_autoload_check(&self, is_feature_taken: fn(&Vm, Str) -> bool) {
-        self.safepoints.is_feature_taken.set(Some(is_feature_taken));
+    pub fn on_autoload_check(&self, is_feature_taken: FeatureTest) {
+        self.is_feature_taken.set(Some(is_feature_taken));
     }
 
     /// Finds a constant and its module, autoloading it if need be, or waiting for the thread that is doing so.

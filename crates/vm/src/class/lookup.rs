@@ -174,6 +174,13 @@ impl Vm {
         self.refined_for_caller(class, name).or_else(|| self.find_method(class, name))
     }
 
+    pub(crate) fn forget_lookups_of_dead_names(&self) {
+        let is_dead = |name: &Symbol| self.symbols.state(*name).is_free;
+        for module in self.modules.borrow().0.iter().filter(|module| module.resolved.keys().any(is_dead)) {
+            module.edit().resolved.retain(|name, _| !is_dead(name));
+        }
+    }
+
     /// Call this after changing what a class or module says of a name.
     pub(crate) fn method_changed(&self, class: Class, name: Symbol) {
         let mut pending = vec![class];

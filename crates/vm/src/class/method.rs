@@ -12,10 +12,12 @@ pub type Method = Gc<MethodData>;
 
 /// Who may call a method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Visibility {
+    /// Any code.
     Public,
+    /// Code whose `self` is an instance of its owner.
     Protected,
+    /// Only a call with no receiver, or on `self`.
     Private,
 }
 
@@ -131,8 +133,10 @@ impl Native for MethodData {
         match &self.body {
             MethodBody::Bytecode(closure) => closure.trace_captured(tracer),
             MethodBody::Hosted { data, .. } => tracer.visit(data),
+            MethodBody::Reader(attribute) | MethodBody::Writer(attribute) => tracer.visit(&attribute.name),
             _ => {}
         }
+        tracer.visit(&(self.name, self.original_name));
         tracer.visit(&(self.owner, self.defined_at.map(|(code, _)| code)));
         tracer.visit(&self.place.map(|place| (place.host, place.module)));
     }

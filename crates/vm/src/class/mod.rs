@@ -86,6 +86,7 @@ impl Native for ClassData {
         }
         tracer.visit(&(self.name, self.superclass));
         tracer.visit(&self.chain);
+        tracer.visit_all(self.class_variables.keys().chain(self.constants.keys()));
         tracer.visit_all(self.class_variables.values());
         tracer.visit_all(self.methods.values());
         tracer.visit_all(self.constants.values());

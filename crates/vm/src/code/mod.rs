@@ -42,6 +42,7 @@ impl Native for SourceData {
 
     fn trace(&self, tracer: &mut Tracer) {
         tracer.visit(&(self.path, self.real_path));
+        tracer.visit(&self.symbols[..]);
     }
 }
 

@@ -16,15 +16,22 @@ pub const POLYMORPHISM: usize = 4;
 /// Bits of [`Instruction::seen`](super::Instruction::seen).
 pub struct Seen;
 
-#[allow(missing_docs)]
 impl Seen {
+    /// The receiver was a fixnum.
     pub const FIXNUM_RECEIVER: u16 = 1;
+    /// The receiver was a flonum.
     pub const FLOAT_RECEIVER: u16 = 1 << 1;
+    /// The receiver was a plain Array.
     pub const ARRAY_RECEIVER: u16 = 1 << 2;
+    /// The receiver was a big integer.
     pub const BIGNUM_RECEIVER: u16 = 1 << 3;
+    /// The receiver was anything else.
     pub const OTHER_RECEIVER: u16 = 1 << 4;
+    /// The first argument was a fixnum.
     pub const FIXNUM_ARGUMENT: u16 = 1 << 5;
+    /// The first argument was a flonum.
     pub const FLOAT_ARGUMENT: u16 = 1 << 6;
+    /// The first argument was neither a fixnum nor a float.
     pub const OTHER_ARGUMENT: u16 = 1 << 7;
     /// The operands were of the usual kinds, but the result overflowed or the index was out of range; or a
     /// class was asked `===` of something that was not exactly its instance.
@@ -35,6 +42,7 @@ impl Seen {
     pub const LOOP_ENTRY: u16 = 1 << 10;
     /// Compiled code guessed wrong here, about something that the other bits do not tell.
     pub const MISJUDGED: u16 = 1 << 11;
+    /// The first argument was a float on the heap.
     pub const BOXED_FLOAT_ARGUMENT: u16 = 1 << 12;
     /// An array that was written to shared its elements.
     pub const SHARED_ELEMENTS: u16 = 1 << 13;

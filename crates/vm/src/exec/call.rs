@@ -51,7 +51,7 @@ impl Vm {
     pub(crate) fn call_missing(&self, receiver: Value, name: Symbol, why: Missing, args: Args, block: Block) -> Result {
         match self.find_method(self.class_of(receiver), "method_missing").filter(|method| !method.is_core) {
             Some(method) => {
-                self.safepoints.last_missing.set(why);
+                self.last_missing.set(why);
                 args.with_prefix(self, &[name.value()], |args| self.invoke(method, receiver, args, block))
             }
             None => args.with_hash(self, |args| Err(self.missing_method(receiver, name, why, &args))),
@@ -60,7 +60,7 @@ impl Vm {
 
     /// Why `method_missing` was last called.
     pub fn last_missing(&self) -> Missing {
-        self.safepoints.last_missing.take()
+        self.last_missing.take()
     }
 
     /// `class.new(*args, &block)`, with the built-in `new`.

@@ -15,7 +15,7 @@ use corosensei::{
 };
 
 use super::frame::{Frame, Place};
-use crate::{Backtrace, CapturedEnv, Gc, Native, Result, Specials, Tracer, Value, Vm, heap::with_registers_spilled};
+use crate::{Backtrace, CapturedEnv, Gc, Native, Specials, Tracer, Value, Vm, heap::with_registers_spilled};
 
 /// Unoptimised Rust has much larger frames.
 const SCALE: usize = if cfg!(debug_assertions) { 4 } else { 1 };
@@ -142,7 +142,7 @@ impl Vm {
         let root = self.context_on(&stack, self.contexts.root.get().map_or(Value::NIL, |earlier| earlier.owner));
         self.contexts.root.set(Some(root));
         self.activate(root);
-        let result = corosensei::on_stack(stack, action);
+        let result = self.answering_for_memory(|| corosensei::on_stack(stack, action));
         self.contexts.running.set(None);
         self.set_stack_limit(0);
         Ok(result)
@@ -154,11 +154,10 @@ impl Vm {
     }
 
     /// A context that will call `body` with `owner`, and then switch for good to the context that it returns.
-    pub fn new_context(&self, owner: Value, body: fn(&Vm, Value) -> Context) -> Result<Context> {
+    /// It may collect garbage.
+    pub fn new_context(&self, owner: Value, body: fn(&Vm, Value) -> Context) -> std::io::Result<Context> {
         let spare = self.contexts.spare_stacks.borrow_mut().pop();
-        let stack = spare.map_or_else(|| DefaultStack::new(FIBER_STACK), Ok);
-        let stack =
-            stack.map_err(|error| self.error(self.classes.fiber_error, format!("can't allocate a stack: {error}")))?;
+        let stack = spare.map_or_else(|| self.ask_system(|| DefaultStack::new(FIBER_STACK)), Ok)?;
         self.heap.account(STACK_WEIGHT);
         let (context, vm) = (self.context_on(&stack, owner), std::ptr::from_ref(self));
         context.edit().coroutine = Some(Box::new(Coroutine::with_stack(stack, move |yielder, ()| {
@@ -206,6 +205,10 @@ impl Vm {
         self.frame.set(context.frame);
         self.error.set(context.error);
         self.set_stack_limit(context.limit);
+    }
+
+    pub(crate) fn drop_spare_stacks(&self) {
+        self.contexts.spare_stacks.borrow_mut().clear();
     }
 
     /// The backtrace of any context.

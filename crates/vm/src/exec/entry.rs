@@ -14,8 +14,13 @@ use crate::{
     Block, CapturedEnv, Class, Closure, Code, DefaultVisibility, Definee, Env, Raised, Result, Scope, Source, Value,
     Visibility, Vm,
     code::Instruction,
+    heap::Flags,
     jit::{Body, Resume},
 };
+
+/// How many `eval`s may be running directly inside each other. Each is compiled against all of those around it, so
+/// filling the stack with them would take minutes.
+const DEEPEST_EVAL: usize = 1000;
 
 /// Room for an environment.
 #[repr(C)]
@@ -180,6 +185,10 @@ impl Vm {
     pub fn run_captured(&self, closure: &Closure, started: impl FnOnce(CapturedEnv)) -> Result {
         let code = closure.code.ok_or_else(|| self.argument_error("there is no code to run"))?;
         self.check_arity(0, self.link(code)?.function.params.passed(), None)?;
+        let is_running_eval = |env: &Env| env.code().kind == FunctionKind::Eval && !env.cell().has(Flags::FINISHED);
+        if closure.outer().iter().flat_map(|outer| outer.nesting()).filter(is_running_eval).count() >= DEEPEST_EVAL {
+            return Err(self.overflow());
+        }
         // SAFETY: the code is linked, and has no parameters.
         unsafe {
             let env = self.start_on_heap(closure, closure.this, std::ptr::null(), Block::NONE);

@@ -16,17 +16,22 @@ use crate::{
 
 /// How an environment is laid out. Its registers follow.
 #[repr(C)]
-#[allow(missing_docs)]
 pub struct EnvLayout {
     /// Its `shape` is the [`child_number`](crate::CodeData::child_number) of the block in the call under way, or zero.
     pub header: Header,
     /// Itself, until it moves to the heap.
     pub current: Env,
+    /// The code that is running.
     pub code: Code,
+    /// The environment around a block's or an `eval`'s.
     pub outer: Option<Env>,
+    /// The method that is running, or that the block is written in.
     pub method: Option<Method>,
+    /// Where `def` goes.
     pub definee: Option<Definee>,
+    /// The block that the function was given.
     pub block: Block,
+    /// `$~` and `$_`, once either is set.
     pub specials: Option<Gc<Specials>>,
 }
 

@@ -72,7 +72,7 @@ pub unsafe fn run(vm: &Vm, env: Env, start: Resume, caller: *const Frame) -> Res
     let at = &env.code().linked().instructions[start.pc as usize];
     match if start.unwinding { handle(vm, env, at) } else { Handled::Continue(at) } {
         // SAFETY: the caller's promise.
-        Handled::Continue(next) => unsafe { run_from(vm, env, next, caller) },
+        Handled::Continue(next) => unsafe { run_polling(vm, env, next, caller, !start.unwinding) },
         Handled::Leave(result) => {
             env.finish();
             result
@@ -82,10 +82,20 @@ pub unsafe fn run(vm: &Vm, env: Env, start: Resume, caller: *const Frame) -> Res
 
 /// # Safety
 /// As for [`run`], and `ip` is one of the environment's code's instructions.
-pub(super) unsafe fn run_from(vm: &Vm, env: Env, mut ip: *const Instruction, caller: *const Frame) -> Result {
+#[inline(always)]
+pub(super) unsafe fn run_from(vm: &Vm, env: Env, ip: *const Instruction, caller: *const Frame) -> Result {
+    // SAFETY: the caller's promise.
+    unsafe { run_polling(vm, env, ip, caller, true) }
+}
+
+/// A handler starts with no poll, since an error there would skip it.
+///
+/// # Safety
+/// As for [`run_from`].
+unsafe fn run_polling(vm: &Vm, env: Env, mut ip: *const Instruction, caller: *const Frame, polls: bool) -> Result {
     let frame = Frame { caller, place: (ip as usize).into(), env: Some(env).into() };
     vm.frame.set(&frame);
-    let mut polled = vm.safepoint();
+    let mut polled = if polls { vm.safepoint() } else { Ok(()) };
     let result = loop {
         // SAFETY: `ip` and the frame's place are among the instructions.
         let raised_at = unsafe {

@@ -9,9 +9,10 @@ use std::{
         Arc,
         atomic::{AtomicU32, AtomicUsize, Ordering},
     },
+    time::Instant,
 };
 
-use crate::{Missing, Result, Str, Unwind, Vm};
+use crate::{Result, Unwind, Vm};
 
 /// A reason to stop at the next safepoint.
 #[derive(Clone, Copy)]
@@ -25,6 +26,8 @@ pub enum Interrupt {
     Handler = 1 << 2,
     /// Every safepoint counts against [`Limits`].
     Metered = 1 << 3,
+    /// The system has refused memory, and the reserve has been drawn on.
+    Shortage = 1 << 4,
 }
 
 /// The words that running code polls.
@@ -62,10 +65,11 @@ pub struct Limits {
     pub steps: u64,
     /// The size of the heap.
     pub bytes: usize,
+    /// One step on a large object can take long, so this stops code that would reach neither of the others soon.
+    pub deadline: Instant,
 }
 
 type Handler = fn(&Vm) -> Result<()>;
-type FeatureTest = fn(&Vm, Str) -> bool;
 
 #[derive(Default)]
 pub(crate) struct Safepoints {
@@ -73,8 +77,6 @@ pub(crate) struct Safepoints {
     pub stack_limit: Cell<usize>,
     pub limits: Cell<Option<Limits>>,
     handler: Cell<Option<Handler>>,
-    pub is_feature_taken: Cell<Option<FeatureTest>>,
-    pub last_missing: Cell<Missing>,
 }
 
 #[inline(always)]
@@ -117,9 +119,19 @@ impl Vm {
     #[inline]
     pub fn check_stack(&self) -> Result<()> {
         if stack_pointer() < self.safepoints.stack_limit.get() {
-            return Err(self.error(self.classes.system_stack_error, "stack level too deep"));
+            return Err(self.overflow());
         }
         Ok(())
+    }
+
+    /// Raises `SystemStackError`. Each `ensure` near the end of the stack can overflow it again, and then goes on with
+    /// the error that it is handling: a chain of them, each with a backtrace of the whole stack, would fill the memory.
+    #[cold]
+    pub(crate) fn overflow(&self) -> crate::Raised {
+        match self.current_error() {
+            handled if self.is_a(handled, self.classes.system_stack_error) => self.raise_as_it_is(handled),
+            _ => self.error(self.classes.system_stack_error, "stack level too deep"),
+        }
     }
 
     /// Checks the stack and serves interrupts. Rust code that loops for long without calling Ruby calls this.
@@ -154,21 +166,32 @@ impl Vm {
         self.check_stack()?;
         if let Some(limits) = self.safepoints.limits.get() {
             self.safepoints.limits.set(Some(Limits { steps: limits.steps.saturating_sub(1), ..limits }));
-            if limits.steps == 0 || self.heap.size() > limits.bytes {
+            let is_late = limits.steps % 16 == 0 && Instant::now() > limits.deadline;
+            if limits.steps == 0 || self.heap.size() > limits.bytes || is_late {
                 return Err(self.exhaust());
             }
         }
-        let pending = self.interrupts.pending.fetch_and(!(Interrupt::Handler as u32), Ordering::SeqCst);
-        self.set_stack_limit(self.safepoints.stack_limit.get());
-        match self.safepoints.handler.get() {
-            Some(handler) if pending & Interrupt::Handler as u32 != 0 => handler(self),
-            _ => Ok(()),
+        if self.take_interrupt(Interrupt::Shortage) {
+            self.relieve_shortage()?;
         }
+        let is_asked_for = self.take_interrupt(Interrupt::Handler);
+        self.safepoints.handler.get().filter(|_| is_asked_for).map_or(Ok(()), |handler| handler(self))
+    }
+
+    /// Withdraws a request, and says whether there was one.
+    pub(crate) fn take_interrupt(&self, interrupt: Interrupt) -> bool {
+        let bit = interrupt as u32;
+        if self.interrupts.pending.load(Ordering::SeqCst) & bit == 0 {
+            return false;
+        }
+        self.interrupts.pending.fetch_and(!bit, Ordering::SeqCst);
+        self.set_stack_limit(self.safepoints.stack_limit.get());
+        true
     }
 
     /// Stops a limited VM for good.
     pub fn exhaust(&self) -> crate::Raised {
-        self.safepoints.limits.set(Some(Limits { steps: 0, bytes: 0 }));
+        self.safepoints.limits.set(Some(Limits { steps: 0, bytes: 0, deadline: Instant::now() }));
         self.unwind(Unwind::Exhausted)
     }
 }

@@ -147,8 +147,7 @@ impl Vm {
                 element.or_else(|| Some(array.at(index)))
             }
             (ShiftLeft, _) => {
-                let array =
-                    self.plain_array(lhs).filter(|array| !lhs.is_frozen() && array.len() < Array::MAX_LENGTH)?;
+                let array = self.plain_array(lhs).filter(|array| !lhs.is_frozen() && array.try_reserve_one())?;
                 at.note(Seen::ARRAY_RECEIVER | Seen::OTHER_ARGUMENT);
                 array.push(rhs);
                 Some(lhs)

@@ -150,6 +150,7 @@ impl Cell {
         unsafe { *self.cast::<Class>().add(1) }
     }
 
+    /// Changes the class of a Ruby object.
     #[inline(always)]
     pub fn set_class(self, class: Class) {
         // SAFETY: as in `class`.

@@ -193,6 +193,12 @@ impl Heap {
         policy.statistics.time += started.elapsed();
     }
 
+    /// Gives up the address space that the last collection left unused.
+    pub(crate) fn shrink(self) {
+        let space = self.space();
+        space.chunks.free_unused(&mut space.empty_pages);
+    }
+
     fn prepare(self, full: bool) {
         let space = self.space();
         for ((class, run), bytes) in space.classes.iter_mut().zip(&mut space.runs).zip(&mut space.policy.run_bytes) {

@@ -194,6 +194,17 @@ impl Chunks {
         page
     }
 
+    /// Frees each chunk that has no page in use, and takes its pages out of `empty`.
+    pub fn free_unused(&mut self, empty: &mut Vec<Page>) {
+        let is_unused = |at| !self.untouched.contains(&at) && Page::containing(at).cell_size == 0;
+        let is_idle = |&mut start: &mut usize| (start..start + CHUNK.size()).step_by(PAGE_SIZE).all(is_unused);
+        let idle =
+            Chunks { starts: self.starts.extract_if(.., is_idle).collect(), untouched: 0..0, released: Vec::new() };
+        for pages in [empty, &mut self.released] {
+            pages.retain(|page| idle.page_at(page.start()).is_none());
+        }
+    }
+
     /// The page that an arbitrary word points into.
     #[inline]
     pub fn page_at(&self, address: usize) -> Option<Page> {

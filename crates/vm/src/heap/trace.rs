@@ -15,15 +15,47 @@ pub struct Tracer {
     full: bool,
     /// Marked cells whose contents have not been visited.
     pending: Vec<Cell>,
+    /// The elements of long arrays that have not been visited.
+    postponed: Vec<*const [Value]>,
     current: Option<Cell>,
     /// Cells that may be written without a barrier, and so are scanned again next time.
     pub(super) unwatched: Vec<Cell>,
     pub(super) weak: Vec<Cell>,
+    /// By number, the cell of each symbol that can be collected. It is empty in a minor collection.
+    symbols: *const [Option<Buffer>],
 }
 
 impl Tracer {
     pub(super) fn new(heap: Heap, full: bool, remembered: Vec<Cell>) -> Tracer {
-        Tracer { heap, full, pending: remembered, current: None, unwatched: Vec::new(), weak: Vec::new() }
+        Tracer {
+            heap,
+            full,
+            pending: remembered,
+            postponed: Vec::new(),
+            current: None,
+            unwatched: Vec::new(),
+            weak: Vec::new(),
+            symbols: &[],
+        }
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.full
+    }
+
+    /// Has each symbol that is traced mark its cell.
+    ///
+    /// # Safety
+    /// The slice stays as it is until tracing ends.
+    pub(crate) unsafe fn follow_symbols(&mut self, cells: &[Option<Buffer>]) {
+        self.symbols = cells;
+    }
+
+    /// Marks the symbol with this number, if there is one.
+    #[inline]
+    pub(crate) fn mark_symbol(&mut self, number: u32) {
+        // SAFETY: what `follow_symbols` was promised.
+        self.visit(&unsafe { &*self.symbols }.get(number as usize).copied().flatten());
     }
 
     /// Keeps alive all that `holder` holds.
@@ -35,6 +67,16 @@ impl Tracer {
     /// Keeps alive all that each item holds.
     pub fn visit_all<'a, T: Trace + 'a>(&mut self, items: impl IntoIterator<Item = &'a T>) {
         items.into_iter().for_each(|item| item.trace(self));
+    }
+
+    /// Visits values that are in the heap, a run at a time, so that a long array needs no list as long as itself.
+    #[inline(always)]
+    pub(crate) fn visit_elements(&mut self, elements: &[Value]) {
+        const RUN: usize = 4096;
+        if elements.len() > RUN {
+            self.postponed.push(&elements[RUN..]);
+        }
+        self.visit(&elements[..elements.len().min(RUN)]);
     }
 
     /// Asks that the object being traced be told of the dead, after this and every later collection.
@@ -88,11 +130,25 @@ impl Tracer {
             if let Some(cell) = found {
                 self.mark(cell);
             }
+            if self.full {
+                // A symbol is in a value, or is a bare number in either half of the word.
+                [word >> 8, word, word >> 32].into_iter().for_each(|number| self.mark_symbol(number as u32));
+            }
+        }
+    }
+
+    /// Marks all that can be reached from what is marked.
+    pub(super) fn drain(&mut self) {
+        self.drain_pending();
+        while let Some(elements) = self.postponed.pop() {
+            // SAFETY: nothing in the heap changes or is freed while it is traced.
+            self.visit_elements(unsafe { &*elements });
+            self.drain_pending();
         }
     }
 
     /// Scans until nothing is pending. Each cell waits in a short queue while the processor fetches it.
-    pub(super) fn drain(&mut self) {
+    fn drain_pending(&mut self) {
         let (mut queue, mut waiting) = ([None; 8], 0);
         for turn in (0..queue.len()).cycle() {
             let next = self.pending.pop().inspect(|cell| prefetch(cell.address()));
@@ -174,6 +230,8 @@ impl Trace for Value {
     fn trace(&self, tracer: &mut Tracer) {
         if let Some(cell) = self.cell() {
             tracer.mark_object(cell);
+        } else if let Some(symbol) = self.as_symbol() {
+            symbol.trace(tracer);
         }
     }
 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use crate::{
     Class, Trace, Tracer, Value, Vm,
     heap::{Buffer, Cell, Flags, Header, Heap, Kind},
+    memory,
 };
 
 /// How an array's cell is laid out.
@@ -146,7 +147,7 @@ impl Array {
     #[inline(always)]
     pub(crate) fn trace_contents(cell: Cell, tracer: &mut Tracer) {
         tracer.visit(&Array(cell).buffer());
-        tracer.visit(Array(cell).as_slice());
+        tracer.visit_elements(Array(cell).as_slice());
     }
 
     /// This as a Ruby value.
@@ -225,7 +226,25 @@ impl Array {
     fn grow(self, needed: usize) {
         // A shared array has not shown that it keeps growing.
         let spare = if self.is_shared() { self.len() / 8 } else { self.len() };
-        self.relocate(0, needed.max((self.len() + spare).clamp(8, Array::MAX_LENGTH)));
+        self.relocate(0, memory::capacity_for(needed, (self.len() + spare).clamp(8, Array::MAX_LENGTH), 8));
+    }
+
+    /// Makes room for one more element, unless the array is as long as it can be or the system has no memory for that.
+    /// Either way its elements are its own afterwards, which compiled code relies on.
+    #[inline(always)]
+    pub fn try_reserve_one(self) -> bool {
+        self.len() < self.layout().capacity as usize || self.try_grow()
+    }
+
+    #[cold]
+    fn try_grow(self) -> bool {
+        let can_grow = self.len() < Array::MAX_LENGTH && memory::has_room(8 * self.len());
+        if can_grow {
+            self.grow(self.len() + 1)
+        } else {
+            self.unshare()
+        }
+        can_grow
     }
 
     /// Appends an element.

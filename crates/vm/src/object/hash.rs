@@ -228,6 +228,7 @@ impl Hash {
             key = text.copy(vm).frozen().value();
         }
         if self.used as usize == self.capacity as usize {
+            vm.ensure_memory((2 * self.len()).next_power_of_two() * (size_of::<Entry>() + 2 * size_of::<u32>()))?;
             self.rebuild(self.entries(), (2 * self.len()).max(4));
         }
         self.edit().push(Entry { code, key, value });
@@ -343,7 +344,9 @@ impl Vm {
     /// The code of an immediate, a number or a string. It fits a fixnum, and is what the value's `hash` returns.
     #[inline(always)]
     pub fn builtin_hash_code(&self, key: Value) -> Option<u64> {
-        let code = if key.is_immediate() {
+        let code = if let Some(symbol) = key.as_symbol() {
+            return Some(self.symbols.state(symbol).code.into());
+        } else if key.is_immediate() {
             self.hasher.hash_one(key.bits())
         } else if let Some(text) = key.as_string() {
             self.hasher.hash_one(text.bytes())

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::Symbol;
+use crate::{Symbol, Trace, Tracer};
 
 /// The most instance variables that an object keeps in its own cell.
 pub const MAX_INLINE_SLOTS: usize = 62;
@@ -54,6 +54,12 @@ impl Node {
 pub(crate) struct Shapes {
     nodes: Vec<Node>,
     transitions: FxHashMap<(Shape, Symbol), Shape>,
+}
+
+impl Trace for Shapes {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit_all(self.transitions.keys().map(|(_, name)| name));
+    }
 }
 
 impl Shapes {

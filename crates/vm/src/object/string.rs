@@ -245,8 +245,13 @@ impl Str {
     pub fn reserve(self, additional: usize) {
         let needed = self.len() + additional;
         if needed > self.layout().capacity as usize {
-            self.relocate(needed.max((2 * self.len()).min(Str::MAX_LENGTH)));
+            self.grow(needed);
         }
+    }
+
+    #[cold]
+    fn grow(self, needed: usize) {
+        self.relocate(crate::memory::capacity_for(needed, (2 * self.len()).min(Str::MAX_LENGTH), 1));
     }
 
     /// Appends bytes, which are not this string's own.

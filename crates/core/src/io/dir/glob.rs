@@ -56,6 +56,10 @@ impl Walk<'_> {
     /// Matches the entries of a directory, whose path is empty or ends in a slash, against some of the steps.
     fn enter(&mut self, directory: &[u8], mut active: Vec<usize>, below_wildcard: bool) -> Result<()> {
         self.vm.safepoint()?;
+        // No such path can be opened, and this bounds the recursion.
+        if directory.len() > libc::PATH_MAX as usize {
+            return Ok(());
+        }
         let is_recursive = |step: &usize| matches!(self.steps[*step], Step::AnyDirectories);
         active.extend(active.iter().copied().filter(is_recursive).map(|step| step + 1).collect::<Vec<_>>());
         let must_list = active.iter().any(|&step| !matches!(self.steps[step], Step::Name(_)));

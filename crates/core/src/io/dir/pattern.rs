@@ -2,8 +2,9 @@
 
 use crate::{io::file::ToPath, prelude::*};
 
-/// The most patterns that braces may stand for.
+/// The most patterns that braces may stand for, and the most bytes that may be copied in working them out.
 const MOST_EXPANSIONS: usize = 1 << 20;
+const MOST_EXPANDED_BYTES: usize = 128 << 20;
 
 /// The `FNM_` constants.
 #[derive(Clone, Copy)]
@@ -152,7 +153,7 @@ pub(super) fn first_wildcard_end(pattern: &[u8], flags: Flags) -> usize {
 
 /// Every pattern that braces stand for, in order. An unclosed brace stands for none.
 pub(super) fn expand_braces(vm: &Vm, pattern: &[u8], flags: Flags) -> Result<Vec<Vec<u8>>> {
-    let (mut pending, mut expanded) = (vec![pattern.to_vec()], Vec::new());
+    let (mut pending, mut expanded, mut bytes) = (vec![pattern.to_vec()], Vec::new(), 0);
     while let Some(pattern) = pending.pop() {
         let (mut marks, mut depth) = (Vec::new(), 0);
         for (at, byte) in unescaped(&pattern, flags) {
@@ -163,6 +164,12 @@ pub(super) fn expand_braces(vm: &Vm, pattern: &[u8], flags: Flags) -> Result<Vec
                 break;
             }
         }
+        if let [open, .., close] = marks[..] {
+            bytes += pattern.len() + (marks.len() - 1) * (pattern.len() - (close - open));
+        }
+        if expanded.len() > MOST_EXPANSIONS || bytes > MOST_EXPANDED_BYTES {
+            return Err(vm.argument_error("too many alternatives in a pattern"));
+        }
         match marks[..] {
             [] => expanded.push(pattern),
             [open, .., close] if depth == 0 => pending.extend(
@@ -172,9 +179,6 @@ pub(super) fn expand_braces(vm: &Vm, pattern: &[u8], flags: Flags) -> Result<Vec
                     .map(|ends| [&pattern[..open], &pattern[ends[0] + 1..ends[1]], &pattern[close + 1..]].concat()),
             ),
             _ => {}
-        }
-        if expanded.len() > MOST_EXPANSIONS {
-            return Err(vm.argument_error("too many alternatives in a pattern"));
         }
     }
     Ok(expanded)

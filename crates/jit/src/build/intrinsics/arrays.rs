@@ -125,10 +125,11 @@ impl Builder<'_> {
                 this.require_unfrozen(object, otherwise);
             }
             let (length, capacity) = (this.length(array), this.load_field(object, CAPACITY));
-            let limit = this.word(vernacular_vm::Array::MAX_LENGTH);
-            this.require_below(length, limit, otherwise);
             let is_full = this.compare(Comparison::LessOrEqual, capacity, length);
             this.effect(Op::Grow, &[object, is_full]);
+            // Growing can be refused.
+            let capacity = this.load_field(object, CAPACITY);
+            this.require_below(length, capacity, otherwise);
             let ((base, place), longer) = (this.element_place(object, length), this.int_with(IntOp::Add, length, 1));
             this.store_value(object, base, place, value);
             this.store(object, LENGTH, longer);

@@ -1,0 +1,36 @@
+//! Fitting the process to a cap on its memory, such as `ulimit -v` or `ulimit -d` sets.
+//!
+//! Such a cap counts what is mapped, and not only what is used. So what is free without one, mapping far more than is
+//! needed, is kept in bounds here.
+
+use mimalloc::{MiMalloc, sys};
+use rustix::process::{Resource, getrlimit};
+use vernacular_vm::memory::WithReserve;
+
+/// The executable's allocator. When the system refuses it memory, a Ruby program gets a `NoMemoryError`.
+pub type Allocator = WithReserve<MiMalloc>;
+
+/// What a worker may map: the stacks that the deepest code needs, and the largest file's trees.
+const WORKER_BYTES: u64 = 1 << 30;
+
+fn cap() -> Option<u64> {
+    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+}
+
+/// Whether there is a cap that a few hundred megabytes matter to.
+pub fn is_tightly_capped() -> bool {
+    cap().is_some_and(|cap| cap <= 4 << 30)
+}
+
+/// Under a tight cap, has the [`Allocator`] map only what it needs and unmap what is freed. It would otherwise take a
+/// gigabyte at a time, and keep it. Call this before anything is allocated.
+pub extern "C" fn fit_allocator_to_cap() {
+    if is_tightly_capped() {
+        mimalloc::option_set_enabled(sys::mi_option_disallow_arena_alloc, true);
+    }
+}
+
+/// How many threads can work on files at once.
+pub fn most_workers() -> usize {
+    cap().map_or(usize::MAX, |cap| (cap / WORKER_BYTES).max(1) as usize)
+}
