@@ -1,7 +1,9 @@
 //! The `vernacular` executable.
 
+mod allocator;
+
 #[global_allocator]
-static ALLOCATOR: vernacular::Allocator = vernacular::Allocator::new(mimalloc::MiMalloc);
+static ALLOCATOR: vernacular::Allocator<allocator::BySize> = vernacular::Allocator::new(allocator::BySize);
 
 /// Rust's runtime allocates before `main`, so the system's loader calls this.
 #[cfg(target_os = "linux")]

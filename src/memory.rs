@@ -3,12 +3,12 @@
 //! Such a cap counts what is mapped, and not only what is used. So what is free without one, mapping far more than is
 //! needed, is kept in bounds here.
 
-use mimalloc::{MiMalloc, sys};
+use mimalloc::sys;
 use rustix::process::{Resource, getrlimit};
 use vernacular_vm::memory::WithReserve;
 
-/// The executable's allocator. When the system refuses it memory, a Ruby program gets a `NoMemoryError`.
-pub type Allocator = WithReserve<MiMalloc>;
+/// Wraps the executable's allocator. When the system refuses it memory, a Ruby program gets a `NoMemoryError`.
+pub type Allocator<A> = WithReserve<A>;
 
 /// What a worker may map: the stacks that the deepest code needs, and the largest file's trees.
 const WORKER_BYTES: u64 = 1 << 30;
@@ -22,7 +22,7 @@ pub fn is_tightly_capped() -> bool {
     cap().is_some_and(|cap| cap <= 4 << 30)
 }
 
-/// Under a tight cap, has the [`Allocator`] map only what it needs and unmap what is freed. It would otherwise take a
+/// Under a tight cap, has mimalloc map only what it needs and unmap what is freed. It would otherwise take a
 /// gigabyte at a time, and keep it. Call this before anything is allocated.
 pub extern "C" fn fit_allocator_to_cap() {
     if is_tightly_capped() {
