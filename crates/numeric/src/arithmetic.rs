@@ -75,6 +75,20 @@ impl BinaryOp {
         }
     }
 
+    /// Applies one of the commonest operators to integers so short that no [`Limit`] matters.
+    #[inline(always)]
+    pub fn on_short_integers(self, a: &BigInt, b: &BigInt) -> Option<BigInt> {
+        const SHORT: u64 = 1024;
+        match self {
+            _ if a.bits().max(b.bits()) > SHORT => None,
+            Self::Add => Some(a + b),
+            Self::Sub => Some(a - b),
+            Self::Mul => Some(a * b),
+            Self::Shl => u8::try_from(b).ok().map(|count| a << count),
+            _ => None,
+        }
+    }
+
     /// Applies the operator to two integers. Only a negative power gives something else: a rational.
     pub fn on_integers(self, a: &BigInt, b: &BigInt, limit: Limit) -> Result<Number> {
         Ok(Number::from(match self {

@@ -35,8 +35,13 @@ impl Rational {
             return Err(float::domain_error(value));
         }
         let (mantissa, exponent, sign) = Float::integer_decode(value);
-        let numerator = BigInt::from(mantissa) * sign;
-        Ok(Self::reduced(numerator << exponent.max(0), BigInt::ONE << (-exponent).max(0)))
+        if mantissa == 0 {
+            return Ok(BigInt::ZERO.into());
+        }
+        // An odd number has no factor in common with a power of two.
+        let (odd, exponent) = (mantissa >> mantissa.trailing_zeros(), exponent + mantissa.trailing_zeros() as i16);
+        let numerator = BigInt::from(odd as i64 * i64::from(sign)) << exponent.max(0);
+        Ok(Self { numerator, denominator: BigInt::ONE << (-exponent).max(0) })
     }
 
     /// The numerator, which carries the sign.

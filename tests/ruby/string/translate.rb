@@ -7,3 +7,5 @@ p ["hello".tr("a-y", "b-z"), "hello".tr("^l", "*"), "hello".tr("el", "é"), "hé
 p ["aabbcc".tr_s("ab", "x"), (+"abc").tr!("x", "y"), "αβγ".tr("α-γ", "a-c")] # prints: ["xcc", nil, "abc"]
 "a".tr("z-a", "b") # raises: ArgumentError: invalid range "z-a" in string transliteration
 "a".count # raises: ArgumentError: wrong number of arguments (given 0, expected 1+)
+p "#{"abc" * 9}dd#{"e" * 40}f".squeeze # prints: "abcabcabcabcabcabcabcabcabcdef"
+p ["", "a", "ab" * 20].map { it.dup.squeeze! } # prints: [nil, nil, nil]

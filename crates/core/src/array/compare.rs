@@ -7,6 +7,15 @@ use crate::{
     prelude::*,
 };
 
+/// Whether slices of one length hold the same objects. Each chunk is compared without branching, in vector registers.
+fn are_identical(left: &[Value], right: &[Value]) -> bool {
+    let difference = |left: &[Value], right: &[Value]| {
+        left.iter().zip(right).fold(0, |bits, (mine, theirs)| bits | (mine.bits() ^ theirs.bits()))
+    };
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<32>(), right.as_chunks::<32>());
+    left.iter().zip(right).all(|(left, right)| difference(left, right) == 0) && difference(left_rest, right_rest) == 0
+}
+
 /// Whether two arrays have the same length, and `same` holds of each pair of elements.
 fn pairwise(
     vm: &Vm,
@@ -17,7 +26,7 @@ fn pairwise(
     let [left, right] = arrays;
     if left.len() != right.len() {
         return Ok(false);
-    } else if left == right || left.as_slice() == right.as_slice() {
+    } else if left == right || are_identical(left.as_slice(), right.as_slice()) {
         return Ok(true);
     }
     let compare = || {

@@ -37,6 +37,9 @@ fn times(vm: &Vm, this: Array, factor: Value) -> Result {
 
 #[method(Array, "compact")]
 fn compact(vm: &Vm, this: Array) -> Array {
+    if !this.as_slice().chunks(32).any(|chunk| chunk.iter().fold(false, |found, element| found | element.is_nil())) {
+        return copy(vm, this);
+    }
     vm.array_of_at_most(this.len(), this.as_slice().iter().copied().filter(|element| !element.is_nil()))
 }
 
@@ -52,16 +55,23 @@ fn reverse_in_place(vm: &Vm, this: Array) -> Result<Array> {
     Ok(this)
 }
 
+/// How many elements a rotation moves from the front to the back.
+fn turn_of(array: Array, count: Option<ToInt>) -> usize {
+    count.map_or(1, |count| count.0).checked_rem_euclid(array.len() as i64).unwrap_or(0) as usize
+}
+
 #[method(Array, "rotate")]
 fn rotate(vm: &Vm, this: Array, count: Option<ToInt>) -> Result<Array> {
-    rotate_in_place(vm, copy(vm, this), count)
+    let (head, tail) = this.as_slice().split_at(turn_of(this, count));
+    let rotated = vm.array_with_capacity(this.len());
+    [tail, head].into_iter().for_each(|part| rotated.extend(part));
+    Ok(rotated)
 }
 
 #[method(Array, "rotate!")]
 fn rotate_in_place(vm: &Vm, this: Array, count: Option<ToInt>) -> Result<Array> {
     vm.check_frozen(this)?;
-    this.edit()
-        .rotate_left(count.map_or(1, |count| count.0).checked_rem_euclid(this.len() as i64).unwrap_or(0) as usize);
+    this.edit().rotate_left(turn_of(this, count));
     Ok(this)
 }
 

@@ -96,23 +96,19 @@ fn assoc(vm: &Vm, this: Hash, wanted: Value) -> Result<Option<Array>> {
     }
 }
 
-fn listed(vm: &Vm, hash: Hash, element: impl Fn(Value, Value) -> Value) -> Array {
-    vm.array_of_at_most(hash.len(), hash.pairs().map(|(key, value)| element(key, value)))
-}
-
 #[method(Hash, "keys")]
 fn keys(vm: &Vm, this: Hash) -> Array {
-    listed(vm, this, |key, _| key)
+    this.list(vm, |key, _| key)
 }
 
 #[method(Hash, "values")]
 fn values(vm: &Vm, this: Hash) -> Array {
-    listed(vm, this, |_, value| value)
+    this.list(vm, |_, value| value)
 }
 
 #[method(Hash, "to_a")]
 fn to_a(vm: &Vm, this: Hash) -> Array {
-    listed(vm, this, |key, value| vm.array(&[key, value]).value())
+    this.list(vm, |key, value| vm.array(&[key, value]).value())
 }
 
 #[method(Hash, "flatten")]

@@ -23,6 +23,7 @@ pub fn binary(vm: &Vm, this: Value, op: BinaryOp, other: Value) -> Result {
             BinaryOp::Sub => Some(vm.float(a - b)),
             BinaryOp::Mul => Some(vm.float(a * b)),
             BinaryOp::Div => Some(vm.float(a / b)),
+            BinaryOp::Mod => float::modulo(a, b).ok().map(|rest| vm.float(rest)),
             _ => None,
         }),
     };
@@ -32,6 +33,7 @@ pub fn binary(vm: &Vm, this: Value, op: BinaryOp, other: Value) -> Result {
 fn binary_slowly(vm: &Vm, this: Value, op: BinaryOp, other: Value) -> Result {
     let limit = super::limit(vm);
     let result = match (big(this), big(other)) {
+        (Some(a), Some(b)) if let Some(result) = op.on_short_integers(&a, &b) => return Ok(vm.big_integer(result)),
         (Some(a), Some(b)) => super::heavy::binary(vm, &a, op, &b, limit)?,
         _ => match number(this).zip(number(other)) {
             Some((a, b)) => a.binary(op, &b, limit),

@@ -149,7 +149,7 @@ fn includes(vm: &Vm, this: Set, member: Value) -> Result<bool> {
 
 #[method(Set, "to_a")]
 fn to_a(vm: &Vm, this: Set) -> Array {
-    vm.array_of_at_most(this.table.len(), this.table.pairs().map(|(member, _)| member))
+    this.table.list(vm, |member, _| member)
 }
 
 #[method(Set, "add", "<<")]

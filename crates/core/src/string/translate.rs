@@ -82,11 +82,32 @@ fn deleted(vm: &Vm, this: Str, selectors: &[Value]) -> Result<Option<Str>> {
     filtered(vm, this, |code| !selection.contains(code))
 }
 
+/// A string of one-byte characters with each run made one, unless it has no runs. Most chunks have none.
+fn without_repeats(vm: &Vm, this: Str) -> Option<Str> {
+    const CHUNK: usize = 16;
+    let (bytes, result, mut length) = (this.bytes(), vm.string_in(this.bytes(), this.encoding()), 1);
+    let ((chunks, rest), kept) = (bytes.get(1..)?.as_chunks::<CHUNK>(), result.edit());
+    let keep_changes = |kept: &mut [u8], bytes: &[u8], earlier: &[u8]| {
+        bytes.iter().zip(earlier).fold(0, |count, (&byte, &earlier)| {
+            kept[count] = byte;
+            count + usize::from(byte != earlier)
+        })
+    };
+    for (chunk, earlier) in chunks.iter().zip(bytes.as_chunks::<CHUNK>().0) {
+        kept[length..][..CHUNK].copy_from_slice(chunk);
+        let repeats = chunk.iter().zip(earlier).fold(false, |repeats, (byte, earlier)| repeats | (byte == earlier));
+        length += if repeats { keep_changes(&mut kept[length..], chunk, earlier) } else { CHUNK };
+    }
+    length += keep_changes(&mut kept[length..], rest, &bytes[CHUNK * chunks.len()..]);
+    result.narrow(0..length);
+    (length < this.len()).then_some(result)
+}
+
 fn squeezed(vm: &Vm, this: Str, selectors: &[Value]) -> Result<Option<Str>> {
     let mut previous = u64::MAX;
     let mut is_new = move |code: u32| std::mem::replace(&mut previous, code.into()) != code.into();
     if selectors.is_empty() {
-        return filtered(vm, this, is_new);
+        return if this.is_single_byte() { Ok(without_repeats(vm, this)) } else { filtered(vm, this, is_new) };
     }
     let selection = Selection::new(vm, this, selectors)?;
     filtered(vm, this, |code| is_new(code) | !selection.contains(code))

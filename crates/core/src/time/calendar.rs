@@ -69,14 +69,19 @@ impl Calendar {
     }
 
     /// The year, month and day at so many days since 1970.
-    #[inline]
+    #[inline(always)]
     pub fn date(self, days: i64) -> (i64, i64, i64) {
-        let century = if self == Calendar::Julian { 0 } else { (4 * (days + EPOCH) + 3).div_euclid(DAYS_IN_CYCLE) };
-        let in_century = days - self.day_number(century * 100, 3, 1);
-        let years = (4 * in_century + 3).div_euclid(1461);
-        let in_year = in_century - (1461 * years).div_euclid(4);
+        // Within a cycle the numbers are small and unsigned, and so quick to divide.
+        let (first_year, in_century) = if self == Calendar::Julian {
+            (4 * (days + EPOCH + 2).div_euclid(1461), (days + EPOCH + 2).rem_euclid(1461) as u32)
+        } else {
+            let quarters = 4 * (days + EPOCH) + 3;
+            (100 * quarters.div_euclid(DAYS_IN_CYCLE), quarters.rem_euclid(DAYS_IN_CYCLE) as u32 / 4)
+        };
+        let (years, in_year) = ((4 * in_century + 3) / 1461, (4 * in_century + 3) % 1461 / 4);
         let months = (5 * in_year + 2) / 153;
-        (century * 100 + years + months / 10, (months + 2) % 12 + 1, in_year - (153 * months + 2) / 5 + 1)
+        let (month, day) = ((months + 2) % 12 + 1, in_year - (153 * months + 2) / 5 + 1);
+        (first_year + i64::from(years + u32::from(in_year >= 306)), month.into(), day.into())
     }
 }
 
@@ -100,15 +105,15 @@ impl Civil {
     /// The same, at so many seconds and then less than a billion nanoseconds.
     #[inline(always)]
     pub(super) fn near(seconds: i64, nanos: Number) -> Civil {
-        let (days, clock) = (seconds.div_euclid(DAY), seconds.rem_euclid(DAY));
+        let (days, clock) = (seconds.div_euclid(DAY), seconds.rem_euclid(DAY) as u32);
         let (year, month, day) = Calendar::Gregorian.date(days);
         Civil {
             year: year.into(),
             month,
             day,
-            hour: clock / 3600,
-            minute: clock / 60 % 60,
-            second: clock % 60,
+            hour: (clock / 3600).into(),
+            minute: (clock / 60 % 60).into(),
+            second: (clock % 60).into(),
             nanos,
             weekday: (days + 4).rem_euclid(7),
             year_day: days - Calendar::Gregorian.day_number(year, 1, 0),

@@ -127,7 +127,21 @@ fn write_number(out: &mut Vec<u8>, sign: &str, size: &Number, width: usize, padd
     pad_end(out, out.len() - start, sign, width, padding);
 }
 
-fn two_digits(number: i64) -> [u8; 2] {
+/// `%FT%T`, for a year of four digits.
+#[inline(always)]
+pub(super) fn date_and_time(civil: &Civil) -> Option<[u8; 19]> {
+    let &Civil { year: Number::Int(year @ 0..10_000), month, day, hour, minute, second, .. } = civil else {
+        return None;
+    };
+    let mut text = *b"yyyy-mm-ddThh:mm:ss";
+    for (at, number) in [(0, year / 100), (2, year % 100), (5, month), (8, day), (11, hour), (14, minute), (17, second)]
+    {
+        text[at..at + 2].copy_from_slice(&two_digits(number));
+    }
+    Some(text)
+}
+
+pub(super) fn two_digits(number: i64) -> [u8; 2] {
     [b'0' + number as u8 / 10, b'0' + number as u8 % 10]
 }
 
@@ -207,26 +221,15 @@ impl Subject<'_> {
         out.extend(tail);
     }
 
-    /// Writes one of the commonest directives with no flags, if the letter is one.
+    /// Writes `%F`, `%T` or `%Y`, if that is simple.
     #[inline(always)]
     fn write_plain(&self, out: &mut Vec<u8>, letter: u8) -> bool {
-        let &Civil { year: Number::Int(year @ 0..10_000), month, day, hour, minute, second, .. } = self.civil else {
-            return false;
+        let part = match letter {
+            b'F' => 0..10,
+            b'T' => 11..19,
+            _ => 0..4,
         };
-        let three = |[first, second, third]: [i64; 3], gap| {
-            let ([a, b], [c, d], [e, f]) = (two_digits(first), two_digits(second), two_digits(third));
-            [a, b, gap, c, d, gap, e, f]
-        };
-        match letter {
-            b'F' => {
-                out.extend_from_slice(&two_digits(year / 100));
-                out.extend_from_slice(&three([year % 100, month, day], b'-'));
-            }
-            b'T' => out.extend_from_slice(&three([hour, minute, second], b':')),
-            b'Y' => out.extend_from_slice([year / 100, year % 100].map(two_digits).as_flattened()),
-            _ => return false,
-        }
-        true
+        date_and_time(self.civil).map(|text| out.extend_from_slice(&text[part])).is_some()
     }
 
     /// Writes one directive, unless there is none with that letter.

@@ -4,7 +4,7 @@ use vernacular_numeric::{Limit, Number, Rounding, parse};
 
 use super::{
     BILLION, Instant, create, fields, over, small, split,
-    strftime::{Dialect, Subject, write_fraction},
+    strftime::{self, Dialect, Subject, write_fraction},
     times,
     zone::{self, Zone},
 };
@@ -78,6 +78,14 @@ fn ctime(vm: &Vm, this: Instant) -> Result<Str> {
 
 #[method(Time, "xmlschema", "iso8601")]
 fn xmlschema(vm: &Vm, this: Instant, digits: Option<ToSmallInt>) -> Result<Str> {
+    if let (None, Number::Int(offset), Some(start)) = (&digits, &this.offset, strftime::date_and_time(&this.civil())) {
+        let [[a, b], [c, d]] = [offset.abs() / 3600, offset.abs() / 60 % 60].map(strftime::two_digits);
+        let zone = [if *offset < 0 { b'-' } else { b'+' }, a, b, b':', c, d];
+        let text = vm.string_with_capacity(start.len() + zone.len(), Encoding::US_ASCII);
+        text.push_bytes(&start);
+        text.push_bytes(if matches!(this.zone, Zone::Utc) { b"Z" } else { &zone });
+        return Ok(text);
+    }
     let mut fraction = Vec::new();
     if let Some(ToSmallInt(digits @ 1..)) = digits {
         fraction.push(b'.');

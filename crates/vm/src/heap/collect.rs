@@ -48,6 +48,8 @@ pub(super) struct Policy {
     pub run_bytes: [u64; CELL_SIZES.len()],
     disabled: bool,
     young_bytes: usize,
+    /// The part of those that is in large cells. It counts for half, as the few that survive each cost so much.
+    pub young_large_bytes: usize,
     old_page_bytes: usize,
     /// The bytes that survived the last full collection.
     live_bytes: usize,
@@ -60,7 +62,8 @@ impl Policy {
     #[inline]
     pub fn is_due_after(&mut self, bytes: usize) -> bool {
         self.young_bytes += bytes;
-        !self.disabled && (self.stress && self.ends_stress_period() || self.young_bytes >= self.nursery())
+        let is_full = self.young_bytes >= self.nursery() + self.young_large_bytes / 2;
+        !self.disabled && (self.stress && self.ends_stress_period() || is_full)
     }
 
     #[cold]
@@ -177,6 +180,7 @@ impl Heap {
         let space = self.space();
         let (policy, large_bytes) = (&mut space.policy, space.large.old_bytes);
         let old_before = std::mem::replace(&mut policy.statistics.old_bytes, policy.old_page_bytes + large_bytes);
+        policy.young_large_bytes = 0;
         policy.statistics.allocated_bytes += std::mem::take(&mut policy.young_bytes) as u64;
         if full {
             policy.live_bytes = policy.statistics.old_bytes;

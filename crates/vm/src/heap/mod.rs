@@ -138,6 +138,7 @@ impl Heap {
     pub fn allocate(self, size: usize, mut header: Header) -> Cell {
         let cell = if size > LARGEST_CELL {
             header.flags |= Flags::LARGE;
+            self.space().policy.young_large_bytes += size;
             self.account(size);
             self.space().large.allocate(self, size.next_multiple_of(8))
         } else {

@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use crate::{
-    Class, Gc, Native, Result, Tracer, Value, Vm,
+    Array, Class, Gc, Native, Result, Tracer, Value, Vm,
     heap::{Buffer, Kind},
 };
 
@@ -283,16 +283,28 @@ impl Hash {
             return self.rebuild(source.entries(), source.len());
         }
         // With no holes to close, the buffers can be copied as they are.
-        let copy = |buffer: Buffer, bytes: usize| {
-            let copy = self.cell().heap().buffer(buffer.capacity::<u8>());
-            // SAFETY: the new buffer is as big as the old.
+        let HashData { live, used, first, capacity, index_bits, .. } = *source;
+        let capacity = capacity.min(used + used / 8 + UNINDEXED as u32);
+        let copy = |buffer: Buffer, bytes: usize, room: usize| {
+            let copy = self.cell().heap().buffer(room);
+            // SAFETY: both buffers have room for that many bytes.
             unsafe { copy.contents::<u8>().copy_from_nonoverlapping(buffer.contents(), bytes) };
             copy
         };
-        let entries = source.entries.map(|buffer| copy(buffer, size_of_val(source.entries())));
-        let index = source.index.map(|buffer| copy(buffer, size_of::<u32>() << source.index_bits));
-        let HashData { live, used, first, capacity, index_bits, .. } = *source;
+        let [written, room] = [used, capacity].map(|count| count as usize * size_of::<Entry>());
+        let entries = source.entries.map(|buffer| copy(buffer, written, room));
+        let index =
+            source.index.map(|buffer| copy(buffer, size_of::<u32>() << index_bits, size_of::<u32>() << index_bits));
         *self.edit() = HashData { entries, index, live, used, first, capacity, index_bits, ..*self };
+    }
+
+    /// A new array of something for each key and value. `element` must not call into Ruby.
+    #[inline(always)]
+    pub fn list(self, vm: &Vm, element: impl Fn(Value, Value) -> Value) -> Array {
+        if self.live == self.used {
+            return vm.array_of_at_most(self.len(), self.entries().iter().map(|entry| element(entry.key, entry.value)));
+        }
+        vm.array_of_at_most(self.len(), self.pairs().map(|(key, value)| element(key, value)))
     }
 
     /// A new plain Hash with the same entries, and no default.

@@ -44,10 +44,17 @@ impl Vm {
     /// A Ruby Integer.
     #[inline(always)]
     pub fn integer(&self, number: i64) -> Value {
-        Value::try_fixnum(number).unwrap_or_else(|| self.big_integer(number.into()))
+        Value::try_fixnum(number).unwrap_or_else(|| self.wide_integer(number))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn wide_integer(&self, number: i64) -> Value {
+        self.big_integer(number.into())
     }
 
     /// A Ruby Integer of any size. It is a fixnum whenever it can be.
+    #[inline]
     pub fn big_integer(&self, number: BigInt) -> Value {
         i64::try_from(&number).ok().and_then(Value::try_fixnum).unwrap_or_else(|| {
             self.heap.account(number.bits() as usize / 8);
