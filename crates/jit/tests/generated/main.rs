@@ -49,10 +49,11 @@ fn outcomes(command: Command) -> Result<Vec<(String, Vec<u64>)>, String> {
     let [logs, counters] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     let numbers = |line: &str| line.split(' ').map(|word| word.parse().ok()).collect::<Option<Vec<u64>>>();
     let found: Vec<_> = logs.lines().map(String::from).zip(counters.lines().filter_map(numbers)).collect();
-    if output.status.success() && found.len() == BATCH as usize {
+    // An optimised build survives a panic of the compiler, but not silently.
+    let complaints: Vec<_> = counters.lines().filter(|line| numbers(line).is_none()).take(12).collect();
+    if output.status.success() && found.len() == BATCH as usize && complaints.is_empty() {
         return Ok(found);
     }
-    let complaints: Vec<_> = counters.lines().filter(|line| numbers(line).is_none()).take(12).collect();
     Err(format!("{} after {} programs\n{}", output.status, found.len(), complaints.join("\n")))
 }
 
