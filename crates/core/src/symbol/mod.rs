@@ -13,15 +13,15 @@ use crate::{
     string::{compare, index, search, successor},
 };
 
-/// The strings that `Symbol#name` has given.
+/// The strings that `Symbol#name` has given, each with its symbol's version.
 #[derive(Default)]
-struct Names(FxHashMap<Symbol, Str>);
+struct Names(FxHashMap<Symbol, (Str, u32)>);
 
 impl Native for Names {
     const NAME: &'static str = "symbol names";
 
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.visit_all(self.0.values());
+        tracer.visit_all(self.0.values().map(|(name, _)| name));
     }
 }
 
@@ -56,10 +56,10 @@ fn to_s(vm: &Vm, this: Symbol) -> Str {
 pub fn frozen_name(vm: &Vm, this: Symbol) -> Str {
     let names = vm.state::<Names>();
     // The symbol that an entry was made for may have been collected, and its number used again.
-    let is_current = |name: &Str| name.bytes() == this.bytes(vm) && name.encoding() == this.encoding(vm);
-    names.0.get(&this).copied().filter(is_current).unwrap_or_else(|| {
+    let current = names.0.get(&this).filter(|&&(_, version)| version == this.version(vm));
+    current.map(|&(name, _)| name).unwrap_or_else(|| {
         let name = vm.unique_string(this.bytes(vm), this.encoding(vm));
-        names.edit().0.insert(this, name);
+        names.edit().0.insert(this, (name, this.version(vm)));
         name
     })
 }

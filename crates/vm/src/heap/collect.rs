@@ -158,7 +158,7 @@ impl Heap {
 
     pub(crate) fn collect(self, full: bool, roots: impl FnOnce(&mut Tracer), forget_dead: impl FnOnce(&Liveness)) {
         let started = Instant::now();
-        let full = full || self.space().policy.wants_full();
+        let (is_demanded, full) = (full, full || self.space().policy.wants_full());
         self.prepare(full);
 
         let mut tracer = Tracer::new(self, full, std::mem::take(&mut self.space().remembered));
@@ -175,7 +175,10 @@ impl Heap {
         forget_dead(&Liveness { full });
         self.space().side_variables.retain(|&owner, _| is_marked(owner));
         self.drop_dead_payloads();
-        self.sweep(full);
+        self.sweep();
+        if is_demanded {
+            self.space().large.free(usize::MAX);
+        }
 
         let space = self.space();
         let (policy, large_bytes) = (&mut space.policy, space.large.old_bytes);
@@ -231,9 +234,9 @@ impl Heap {
         self.space().droppable = cells;
     }
 
-    fn sweep(self, full: bool) {
+    fn sweep(self) {
         let space = self.space();
-        space.large.sweep(full);
+        space.large.sweep();
         for page in space.young_pages.drain(..).rev() {
             let (header, old_bytes) = (page.header(), page.marked_bytes());
             space.policy.old_page_bytes = space.policy.old_page_bytes - header.old_bytes + old_bytes;

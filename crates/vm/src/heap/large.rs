@@ -71,7 +71,7 @@ impl LargeCells {
         self.old_bytes = 0;
     }
 
-    pub fn sweep(&mut self, full: bool) {
+    pub fn sweep(&mut self) {
         self.free(usize::MAX);
         for cell in self.young.drain(..) {
             let header = LargeHeader::of(cell);
@@ -82,13 +82,10 @@ impl LargeCells {
                 self.dead.push(cell);
             }
         }
-        if full {
-            self.free(usize::MAX);
-        }
     }
 
     /// Frees dead cells, until they add up to this many bytes.
-    fn free(&mut self, mut bytes: usize) {
+    pub fn free(&mut self, mut bytes: usize) {
         while bytes > 0
             && let Some(header) = self.dead.pop().map(LargeHeader::of)
         {
@@ -103,6 +100,7 @@ impl LargeCells {
 impl Drop for LargeCells {
     fn drop(&mut self) {
         self.clear_marks();
-        self.sweep(true);
+        self.sweep();
+        self.free(usize::MAX);
     }
 }

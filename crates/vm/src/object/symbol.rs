@@ -193,6 +193,12 @@ impl Symbol {
         vm.symbols.text(self).0
     }
 
+    /// A number that changes, among other times, when the symbol is collected and its own number is freed.
+    #[inline]
+    pub fn version(self, vm: &Vm) -> u32 {
+        vm.symbols.state(self).method_version.get()
+    }
+
     /// The name's encoding, which is US-ASCII whenever it can be.
     pub fn encoding(self, vm: &Vm) -> Encoding {
         vm.symbols.text(self).1
