@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{FromPrimitive, One, Signed, ToPrimitive, Zero};
 
-use crate::{Error, Limit, Result, Rounding, float, huge};
+use crate::{Error, Limit, Result, Rounding, error::domain_error, huge, system};
 
 /// `a * b`.
 pub fn multiply(a: &BigInt, b: &BigInt) -> BigInt {
@@ -105,7 +105,7 @@ pub fn to_f64(a: &BigInt) -> f64 {
 
 /// The whole part of a float.
 pub fn from_f64(value: f64) -> Result<BigInt> {
-    BigInt::from_f64(value).ok_or_else(|| float::domain_error(value))
+    BigInt::from_f64(value).ok_or_else(|| domain_error(value))
 }
 
 /// Compares without rounding the integer to a float. `None` if `b` is NaN.
@@ -148,7 +148,7 @@ pub(crate) fn ratio_to_f64(numerator: &BigInt, denominator: &BigInt, scale: i64)
     let (kept, lost) = (quotient >> dropped, quotient & ((1 << dropped) - 1));
     let up = Rounding::HalfEven.rounds_away(false, lost.cmp(&(1 << (dropped - 1))), kept.is_odd());
     let exponent = exponent.saturating_add(dropped).clamp(-4096, 4096) as i32;
-    sign * crate::math::ldexp((kept + u64::from(up)) as f64, exponent)
+    sign * system::ldexp((kept + u64::from(up)) as f64, exponent)
 }
 
 /// Whether CRuby holds `a` in a machine word. A few of its results depend on that.

@@ -51,3 +51,17 @@ impl Limit {
         if bits <= self.0 { Ok(()) } else { Err(Error::TooLarge) }
     }
 }
+
+/// The error for asking for the exact value of a NaN or an infinity.
+#[cold]
+pub(crate) fn domain_error(value: f64) -> Error {
+    Error::FloatDomain(non_finite_name(value))
+}
+
+pub(crate) fn non_finite_name(value: f64) -> &'static str {
+    match value {
+        f64::INFINITY => "Infinity",
+        f64::NEG_INFINITY => "-Infinity",
+        _ => "NaN",
+    }
+}

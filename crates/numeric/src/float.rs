@@ -1,22 +1,8 @@
 //! Ruby's float operations, where they differ from IEEE 754's.
 
-use crate::{Error, Limit, Rational, Result, Rounding, big, math};
+use crate::{Error, Limit, Rational, Result, Rounding, big, system};
 
 pub use crate::print::{float_to_string as to_string, shortest_digits};
-
-/// The error for asking for the exact value of a NaN or an infinity.
-#[cold]
-pub fn domain_error(value: f64) -> Error {
-    Error::FloatDomain(non_finite_name(value))
-}
-
-pub(crate) fn non_finite_name(value: f64) -> &'static str {
-    match value {
-        f64::INFINITY => "Infinity",
-        f64::NEG_INFINITY => "-Infinity",
-        _ => "NaN",
-    }
-}
 
 /// `a % b`, with the sign of `b`.
 #[inline]
@@ -73,7 +59,7 @@ pub fn round_digits(value: f64, digits: u32, mode: Rounding) -> f64 {
     if value == 0.0 || !value.is_finite() {
         return value;
     }
-    let exponent = i64::from(math::frexp(value).1);
+    let exponent = i64::from(system::frexp(value).1);
     let decimal_exponent = if exponent > 0 { exponent / 4 } else { exponent / 3 - 1 };
     if i64::from(digits) >= i64::from(f64::DIGITS) + 2 - decimal_exponent {
         return value;

@@ -24,6 +24,7 @@ pub mod parse;
 pub mod print;
 mod rational;
 mod rounding;
+mod system;
 pub mod twister;
 
 pub use arithmetic::BinaryOp;

@@ -5,26 +5,8 @@
 
 use std::f64::consts::LN_2;
 
-use crate::{Error, Number, Result, big};
-
-/// The functions that Rust's standard library lacks, or computes in its own way.
-#[allow(unsafe_code)]
-mod system {
-    use std::ffi::c_int;
-
-    // SAFETY: these are the C library's signatures, and each function accepts every value of its arguments.
-    unsafe extern "C" {
-        pub safe fn acosh(x: f64) -> f64;
-        pub safe fn asinh(x: f64) -> f64;
-        pub safe fn atanh(x: f64) -> f64;
-        pub safe fn erf(x: f64) -> f64;
-        pub safe fn erfc(x: f64) -> f64;
-        pub safe fn tgamma(x: f64) -> f64;
-        pub safe fn lgamma_r(x: f64, sign: &mut c_int) -> f64;
-        pub safe fn frexp(x: f64, exponent: &mut c_int) -> f64;
-        pub safe fn ldexp(x: f64, exponent: c_int) -> f64;
-    }
-}
+pub use crate::system::{frexp, ldexp};
+use crate::{Error, Number, Result, big, system};
 
 /// A function of one number.
 #[derive(Clone, Copy, Debug)]
@@ -142,19 +124,6 @@ pub fn lgamma(x: f64) -> Result<(f64, i32)> {
     }
     let mut sign = 1;
     Ok((system::lgamma_r(x, &mut sign), sign))
-}
-
-/// `Math.frexp(x)`.
-#[inline]
-pub fn frexp(x: f64) -> (f64, i32) {
-    let mut exponent = 0;
-    (system::frexp(x, &mut exponent), exponent)
-}
-
-/// `Math.ldexp(x, exponent)`.
-#[inline]
-pub fn ldexp(x: f64, exponent: i32) -> f64 {
-    system::ldexp(x, exponent)
 }
 
 /// Calls the function `name` of `Math`. `None` if none takes that many arguments and returns one number.

@@ -1,6 +1,6 @@
 //! Floats as Ruby prints them.
 
-use crate::float::non_finite_name;
+use crate::error::non_finite_name;
 
 /// `Float#to_s`: the shortest digits that read back as the same float.
 pub fn float_to_string(value: f64) -> String {

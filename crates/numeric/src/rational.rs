@@ -6,7 +6,7 @@ use std::{fmt, ops};
 use num_bigint::BigInt;
 use num_traits::{Float, One, Signed, Zero};
 
-use crate::{Error, Limit, Result, Rounding, big, float};
+use crate::{Error, Limit, Result, Rounding, big};
 
 /// A fraction in lowest terms, with a positive denominator. `Display` is Ruby's `to_s`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +32,7 @@ impl Rational {
     /// `Float#to_r`: the float's exact value.
     pub fn from_f64(value: f64) -> Result<Self> {
         if !value.is_finite() {
-            return Err(float::domain_error(value));
+            return Err(crate::error::domain_error(value));
         }
         let (mantissa, exponent, sign) = Float::integer_decode(value);
         if mantissa == 0 {
@@ -138,7 +138,7 @@ impl Rational {
     /// `Float#rationalize`: the simplest fraction that rounds to the float.
     pub fn simplest_for(value: f64) -> Result<Self> {
         let exact = Self::from_f64(value)?;
-        let places = f64::MANTISSA_DIGITS as i32 - crate::math::frexp(value).1;
+        let places = f64::MANTISSA_DIGITS as i32 - crate::system::frexp(value).1;
         if value == 0.0 || places <= 0 {
             return Ok(exact);
         }

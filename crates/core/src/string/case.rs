@@ -8,12 +8,16 @@ use crate::{encoding, prelude::*};
 
 /// What to do to a string's letters.
 #[derive(Clone, Copy, PartialEq)]
-#[allow(missing_docs)]
 pub enum Case {
+    /// `upcase`
     Upper,
+    /// `downcase`
     Lower,
+    /// `capitalize`
     Capital,
+    /// `swapcase`
     Swapped,
+    /// `downcase(:fold)`
     Folded,
 }
 

@@ -33,14 +33,18 @@ pub const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Th
 
 /// What a calendar and a clock show.
 #[derive(Clone, Debug, PartialEq)]
-#[allow(missing_docs)]
 pub struct Civil {
+    /// The year before 1 is 0.
     pub year: Number,
     /// From 1 to 12.
     pub month: i64,
+    /// Of the month, from 1.
     pub day: i64,
+    /// From 0 to 23.
     pub hour: i64,
+    /// From 0 to 59.
     pub minute: i64,
+    /// From 0 to 59.
     pub second: i64,
     /// Less than a billion, and perhaps not whole.
     pub nanos: Number,

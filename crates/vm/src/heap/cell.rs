@@ -8,7 +8,6 @@ use crate::{Class, Value};
 /// How a cell is laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
-#[allow(missing_docs)]
 pub enum Kind {
     /// Raw memory, whose owner knows what is in it.
     Buffer,
@@ -16,17 +15,25 @@ pub enum Kind {
     Env,
     /// A frame's registers on the native stack: not part of the heap at all.
     StackEnv,
+    /// An [`Array`](crate::Array).
     Array,
+    /// A [`Str`](crate::Str).
     String,
+    /// A float that is not immediate.
     Float,
     /// Instance variables and nothing else. This kind and the later ones keep their variables themselves.
     Object,
     /// This kind and the later ones hold a Rust value: see [`Gc`](super::Gc).
     Native,
+    /// A [`Hash`](crate::Hash).
     Hash,
+    /// A [`Class`], which may be a module.
     Class,
+    /// A [`Proc`](crate::Proc).
     Proc,
+    /// A [`Range`](crate::Range).
     Range,
+    /// An integer that is not immediate.
     Bignum,
 }
 

@@ -4,27 +4,42 @@ use super::CharBytes;
 
 /// A family of encodings whose valid byte sequences are the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Form {
     /// Any byte is a character.
     Byte,
+    /// Any byte below 128 is a character.
     Ascii,
     /// Any byte is a character, and none is ASCII.
     Dummy,
+    /// Unicode, in one to four bytes.
     Utf8,
+    /// UTF-8, but with surrogate pairs past the first plane.
     Cesu8,
+    /// Unicode, in big-endian units of two bytes.
     Utf16Be,
+    /// Unicode, in little-endian units of two bytes.
     Utf16Le,
+    /// Unicode, in four big-endian bytes.
     Utf32Be,
+    /// Unicode, in four little-endian bytes.
     Utf32Le,
+    /// Japanese EUC: one to three bytes.
     EucJp,
+    /// Korean EUC: one or two bytes.
     EucKr,
+    /// Taiwanese EUC: one, two or four bytes.
     EucTw,
+    /// Shift_JIS and its variants: one or two bytes.
     ShiftJis,
+    /// Big5 and its variants: one or two bytes.
     Big5,
+    /// Windows' extension of Korean EUC.
     Cp949,
+    /// Simplified Chinese: one or two bytes.
     Gbk,
+    /// GBK, extended with sequences of four bytes.
     Gb18030,
+    /// Emacs's old form, whose first byte names a character set.
     EmacsMule,
 }
 

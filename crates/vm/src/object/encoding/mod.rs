@@ -30,19 +30,30 @@ pub enum CodeRange {
 /// The bytes of one character.
 pub type CharBytes = SmallVec<[u8; 8]>;
 
-#[allow(missing_docs)]
 impl Encoding {
+    /// Bytes that stand for no characters, but for ASCII.
     pub const BINARY: Encoding = Encoding(0);
+    /// The default for source and for text.
     pub const UTF_8: Encoding = Encoding(1);
+    /// Seven-bit ASCII.
     pub const US_ASCII: Encoding = Encoding(2);
+    /// UTF-16, high byte first.
     pub const UTF_16BE: Encoding = Encoding(3);
+    /// UTF-16, low byte first.
     pub const UTF_16LE: Encoding = Encoding(4);
+    /// UTF-32, high byte first.
     pub const UTF_32BE: Encoding = Encoding(5);
+    /// UTF-32, low byte first.
     pub const UTF_32LE: Encoding = Encoding(6);
+    /// The dummy for UTF-16 with a byte order mark.
     pub const UTF_16: Encoding = Encoding(7);
+    /// The dummy for UTF-32 with a byte order mark.
     pub const UTF_32: Encoding = Encoding(8);
+    /// What a regexp's `e` flag means.
     pub const EUC_JP: Encoding = Encoding(10);
+    /// What a regexp's `s` flag means.
     pub const WINDOWS_31J: Encoding = Encoding(11);
+    /// Latin-1.
     pub const ISO_8859_1: Encoding = Encoding(22);
 }
 
