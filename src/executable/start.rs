@@ -46,11 +46,11 @@ fn under(root: &Path, path: impl AsRef<Path>) -> PathBuf {
 fn unpack(payload: &Payload, temporary: &Path, checksum: u64) -> io::Result<PathBuf> {
     let own = private::anchored_folder(&temporary.join(format!("vernacular-built-{}", private::user())))?;
     let root = own.join(format!("{checksum:016x}"));
-    for (path, content) in
-        payload.files.iter().filter_map(|(path, file)| Some((under(&root, path), file.content.as_ref()?)))
-    {
+    for (path, file) in &payload.files {
+        let path = under(&root, path);
+        // A path such as `bin/../templates` leads through a folder that may hold only code.
         path.parent().map_or(Ok(()), private::folder)?;
-        private::file(&path, content)?;
+        file.content.as_ref().map_or(Ok(()), |content| private::file(&path, content))?;
     }
     Ok(root)
 }
