@@ -38,8 +38,10 @@ mod report;
 mod sandbox;
 mod sources;
 
+pub use cache::Cache;
 pub use commands::main;
 pub use error::{Error, Result};
+pub use loading::ProjectLoader;
 pub use memory::{Allocator, fit_allocator_to_cap};
 pub use project::{CONFIG_NAME, Project, Projects, is_ruby_file};
 pub use sandbox::Sandbox;

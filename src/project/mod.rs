@@ -33,8 +33,7 @@ pub struct Project {
 impl Project {
     /// Reads the config at `path`, which is how errors name it.
     fn load(path: &Path, root: &Path) -> Result<Self> {
-        let text = input::read(path).and_then(|bytes| io::read_to_string(&*bytes));
-        let config = Config::parse(&text.map_err(Error::file("read", path))?, path)?;
+        let config = Config::parse(input::read(path).map_err(Error::file("read", path))?, path)?;
         Ok(Self {
             root: root.to_owned(),
             config_files: std::iter::once(path.to_owned()).chain(config.rule_files()).collect(),

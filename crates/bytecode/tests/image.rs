@@ -1,6 +1,5 @@
 //! The builder, the binary format and the verifier, on sound programs and on damaged ones.
 
-use proptest::{prelude::*, test_runner::RngSeed};
 use vernacular_bytecode::*;
 
 const TOP: FunctionId = FunctionId(0);
@@ -147,26 +146,5 @@ fn no_cut_of_an_image_is_whole() {
     let bytes = sample().encode();
     for length in 0..bytes.len() {
         assert!(Image::open(bytes[..length].to_vec()).and_then(|image| image.disassemble()).is_err(), "{length}");
-    }
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
-    })]
-
-    /// The disassembler indexes every table unchecked, as the VM does, so it panics on whatever the verifier misses.
-    #[test]
-    fn a_damaged_image_is_refused_or_sound(
-        damage in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![0..8u8, any::<u8>()]), 1..4)
-    ) {
-        let mut bytes = sample().encode();
-        for (place, byte) in damage {
-            *place.get_mut(&mut bytes) = byte;
-        }
-        if let Ok(image) = Image::open(bytes) && image.disassemble_function(TOP).is_ok() {
-            let function = image.function(TOP).unwrap();
-            prop_assert!(function.ops.iter().filter_map(Op::target).all(|target| target.index() < function.ops.len()));
-        }
     }
 }

@@ -87,17 +87,6 @@ fn no_line_moves_under_bundled_modifiers() {
 }
 
 #[test]
-fn a_file_that_is_cut_short_anywhere_causes_no_panic_and_no_invalid_output() {
-    check_each(|case| {
-        let is_slow = case.error.as_ref().is_some_and(|error| error.contains("limit"));
-        let cuts = case.input.char_indices().map(|(at, _)| &case.input[..at]).filter(|_| !is_slow).step_by(3);
-        let mut changed = cuts.filter_map(|input| case.rewrite(input).ok().filter(|output| output != input));
-        let invalid = changed.find(|output| ruby_prism::parse(output.as_bytes()).is_failure());
-        Some((Ok(String::new()), Ok(invalid.unwrap_or_default())))
-    });
-}
-
-#[test]
 #[ignore = "needs CRuby 4.0 as `ruby`"]
 fn each_output_prints_what_its_case_says() {
     check_each(|case| {

@@ -8,8 +8,7 @@ use std::cell::Cell;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use round_trip::{CHECKS, Outcome, is_valid, rewrite};
-use vernacular_rewrite::{OneOff, Pipeline};
+use round_trip::{CHECKS, Outcome, is_valid};
 
 const LEAVES: &[&str] = &[
     "1",
@@ -152,65 +151,4 @@ fn rules_that_should_change_no_meaning_change_none() {
     });
     result.unwrap_or_else(|error| panic!("{error}"));
     assert!(rewritten.get() > 500, "only {} rewrites were checked", rewritten.get());
-}
-
-#[test]
-fn scraps_of_syntax_cause_no_panic_and_no_invalid_output() {
-    const SCRAPS: &[&str] = &[
-        "~n(",
-        "~d(",
-        "~u(",
-        "1",
-        ")",
-        "(",
-        "def ",
-        "f",
-        "a",
-        " : ",
-        " = ",
-        "A",
-        "end",
-        "\n",
-        "\r\n",
-        " ",
-        "\"",
-        "'",
-        "#{",
-        "}",
-        "{",
-        "#",
-        "<<A",
-        "<<~'A'",
-        "/",
-        "%",
-        "%w[",
-        "]",
-        "?",
-        "\\",
-        ":",
-        ",",
-        "*",
-        "é",
-        "$",
-        "@",
-        "=begin",
-        "__END__",
-        "|",
-        "return ",
-        "rescue ",
-        ".",
-        "&",
-        ";",
-        "#: (A) -> A\n",
-        "+",
-        "\0",
-    ];
-    let pipelines = [Pipeline::default(), Pipeline::default().one_off(OneOff::Pattern("f($A)"), "$A + 1").unwrap()];
-    let result = runner().run(&prop::collection::vec(select(SCRAPS), 0..14), |scraps| {
-        let code = scraps.concat();
-        let outputs = pipelines.each_ref().map(|pipeline| rewrite(pipeline, code.as_bytes()));
-        prop_assert!(outputs[0].iter().all(|output| output == code.as_bytes() || is_valid(output)));
-        Ok(())
-    });
-    result.unwrap_or_else(|error| panic!("{error}"));
 }

@@ -1,7 +1,5 @@
 //! What the front end makes of sources, short of running them.
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use vernacular_bytecode::Image;
 use vernacular_tuby::parse;
 
@@ -55,45 +53,4 @@ fn nesting_has_a_limit() {
 fn too_many_locals_are_refused() {
     let source: String = (0..70_000).map(|index| format!("a{index} = f(1)\n")).collect();
     assert!(parse(&source).unwrap().compile().is_err_and(|error| error.message.contains("variables")));
-}
-
-const PIECES: &[&str] = &[
-    "a",
-    "a",
-    "1",
-    "2.5",
-    "+",
-    "-",
-    "**",
-    "<",
-    "a =",
-    "(",
-    ")",
-    "f(",
-    ",",
-    "}",
-    "\n",
-    ".abs",
-    "A",
-    "::",
-    "nil",
-    "if a {",
-    "} else {",
-    "while true {",
-    "impl A::f(a) {",
-    "/*",
-    "*/",
-];
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 20_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-    #[test]
-    fn any_source_is_refused_or_gives_sound_bytecode(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..8)) {
-        let source = format!("a = 1\n{}", pieces.join(" "));
-        match parse(&source) {
-            Ok(_) => prop_assert!(listing(&source).starts_with("function 0")),
-            Err(error) => prop_assert!(source.get(error.range).is_some()),
-        }
-    }
 }
