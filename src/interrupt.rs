@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering::SeqCst};
 
 use rustix::process::Signal;
-use vernacular_core::process::sys::{self, Disposition};
+use vernacular_core::system::process::{self as sys, Disposition};
 
 /// How many [`Hold`]s there are.
 static HOLDS: AtomicUsize = AtomicUsize::new(0);

@@ -27,12 +27,11 @@ const MODULES: &[&str] = &[
     "enumerable",
     "exception",
     "hash",
+    "inspection",
     "language",
     "module",
     "numeric",
-    "object::comparable",
     "object::control",
-    "object::copy",
     "object::identity",
     "object::singletons",
     "object::variables",
@@ -42,6 +41,7 @@ const MODULES: &[&str] = &[
     "regexp",
     "set",
     "string",
+    "support",
     "symbol",
 ];
 /// The parts of those that draw on the machine's randomness.

@@ -1,7 +1,8 @@
 //! Ruby's built-in classes: the parts that are written in Rust. Methods that call a block in a loop are written in
 //! Ruby, in the runtime crate, so that the JIT can inline them.
 //!
-//! Each method is a typed function under `#[method]`, in a file for its topic.
+//! Each method is a typed function under `#[method]`, in a file for its topic. The modules depend one way, in the order
+//! that `tests/layers.rs` gives.
 
 pub mod array;
 pub mod concurrency;
@@ -9,6 +10,7 @@ pub mod encoding;
 pub mod enumerable;
 pub mod exception;
 pub mod hash;
+pub mod inspection;
 pub mod io;
 pub mod language;
 pub mod loading;
@@ -23,7 +25,9 @@ pub mod record;
 pub mod regexp;
 pub mod set;
 pub mod string;
+pub mod support;
 pub mod symbol;
+pub mod system;
 pub mod time;
 
 /// What most builtins need.

@@ -13,10 +13,10 @@ use vernacular_bytecode::Image;
 use vernacular_compiler::{ErrorClass, Options, SyntaxError, compile};
 use vernacular_core::{
     encoding,
-    io::errno,
     loading::{self, LoadFailure, Loader, program},
     prelude::*,
     process::shut_down,
+    system::errno,
 };
 use vernacular_vm::{Global, Source, Unwind};
 

@@ -4,11 +4,9 @@
 use std::ffi::c_int;
 
 use vernacular_core::{
-    io::{
-        Io, Streaming,
-        sys::{checked, filled},
-    },
+    io::{Io, Streaming},
     prelude::*,
+    system::files::{checked, filled},
 };
 use vernacular_vm::Allocator;
 

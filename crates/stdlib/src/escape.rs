@@ -1,6 +1,6 @@
 //! Escaping for HTML and URLs, which `cgi/escape` and `erb/escape` share. All of it needs an ASCII-compatible string.
 
-use vernacular_core::{prelude::*, string::check_size};
+use vernacular_core::{prelude::*, support::check_size};
 
 fn entity(byte: u8) -> Option<&'static [u8]> {
     Some(match byte {

@@ -2,9 +2,12 @@
 
 use vernacular_core::{
     encoding,
-    io::{errno::OrRaise, to_i32},
     prelude::*,
-    process::sys::{self, Key},
+    support::to_i32,
+    system::{
+        errno::OrRaise,
+        process::{self as sys, Key},
+    },
 };
 
 #[setup]

@@ -1,7 +1,7 @@
 //! `Zlib`: checksums, and the streams that its classes are built on.
 
 use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
-use vernacular_core::{prelude::*, string::check_size};
+use vernacular_core::{prelude::*, support::check_size};
 
 /// The most that one step puts out, and the size of the pieces that a block is given.
 const CHUNK: usize = 16 << 10;

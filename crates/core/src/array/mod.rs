@@ -13,41 +13,13 @@ mod transform;
 pub use access::{dig_further, values_at};
 pub use transform::flatten;
 
-use crate::prelude::*;
+use crate::{
+    prelude::*,
+    support::{append, check_length, copy, non_negative, warn_of_unused_block},
+};
 
 /// CRuby's own limit. Past it a size is the program's mistake; below it, it may be only more than we can hold.
 const ABSURD_LENGTH: i64 = i64::MAX / 8;
-
-/// Raises unless an array can be this long.
-#[inline]
-pub fn check_length(vm: &Vm, length: usize) -> Result<usize> {
-    vm.check_length(length, Array::MAX_LENGTH, "array")
-}
-
-/// Appends to an array that may already be as long as it can be.
-#[inline]
-pub fn append(vm: &Vm, array: Array, value: impl Into<Value>) -> Result<()> {
-    check_length(vm, array.len() + 1)?;
-    array.push(value);
-    Ok(())
-}
-
-/// A count, or an `ArgumentError` with this complaint if it is negative.
-pub fn non_negative(vm: &Vm, count: i64, complaint: &str) -> Result<usize> {
-    usize::try_from(count).map_err(|_| vm.argument_error(complaint))
-}
-
-/// A plain Array with the same elements.
-#[inline]
-pub fn copy(vm: &Vm, array: Array) -> Array {
-    array.slice(vm, 0..array.len())
-}
-
-/// Warns that a method was given both an argument and a block.
-#[primitive]
-pub fn warn_of_unused_block(vm: &Vm, _: Value) -> Result<()> {
-    vm.warn("given block not used")
-}
 
 #[method(Array, "[]", singleton)]
 fn of(vm: &Vm, class: Class, elements: Args) -> Result<Array> {

@@ -7,9 +7,9 @@ use super::{
     thread::{self, Thread},
 };
 use crate::{
+    concurrency::signal,
     exception::{exception_from, raise_received},
     prelude::*,
-    process::signal,
 };
 
 /// Stands for `kill` among a thread's pending exceptions.
@@ -97,7 +97,7 @@ fn raise(vm: &Vm, this: Thread, args: Args) -> Result<()> {
 fn kill(vm: &Vm, this: Thread) -> Result<Thread> {
     match this {
         _ if this.is_killed || !this.is_alive() => {}
-        _ if this == thread::main(vm) => return Err(crate::process::system_exit(vm, 0, b"exit")),
+        _ if this == thread::main(vm) => return Err(crate::exception::system_exit(vm, 0, b"exit")),
         _ if this == thread::current(vm) => return Err(killing(vm, this)),
         _ => send_kill(vm, this),
     }

@@ -3,12 +3,14 @@
 //! All are coroutines on one thread of the system. A fiber is a context of the VM, and a thread is a family of fibers
 //! that the scheduler takes turns among. Every call that would block parks its thread there.
 
+pub(crate) mod children;
 mod fiber;
 mod interrupts;
 mod locals;
 pub mod mutex;
 mod queue;
 mod scheduler;
+pub(crate) mod signal;
 mod thread;
 mod thread_group;
 mod waiting;
@@ -18,12 +20,13 @@ pub(crate) use interrupts::raise_in_main_thread;
 pub use scheduler::{interrupt_waiters, is_shared, pass};
 pub(crate) use thread::{end_other_threads, forget_other_threads, last_status, set_last_status};
 use vernacular_vm::Allocator;
-pub use waiting::{WaitList, interval, optional_interval, pause, wait_for_descriptors, work_aside};
+pub use waiting::{WaitList, interval, optional_interval, pause, wait_for_descriptors};
 
 use crate::prelude::*;
 
 #[setup]
 fn define(vm: &Vm) -> Result<()> {
+    vm.state::<crate::support::hooks::Hooks>().edit().poll = Some(wait_for_descriptors);
     let classes = [
         ("Thread::Mutex", "Mutex", mutex::allocate as fn(&Vm, Class) -> Result),
         ("Thread::ConditionVariable", "ConditionVariable", mutex::allocate_condition),
@@ -41,7 +44,7 @@ fn define(vm: &Vm) -> Result<()> {
     thread_group::define(vm);
     // Under CRuby, RubyGems has loaded these before any program starts.
     for name in ["Monitor", "MonitorMixin"] {
-        crate::io::define_later(vm, vm.classes.object, name, "monitor");
+        crate::support::define_later(vm, vm.classes.object, name, "monitor");
     }
     vm.on_interrupt(interrupts::serve);
     Ok(())

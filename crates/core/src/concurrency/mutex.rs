@@ -8,7 +8,7 @@ use super::{
     thread_error,
     waiting::{deadline_after, seconds_since, sleep_until},
 };
-use crate::{prelude::*, process::signal};
+use crate::{concurrency::signal, prelude::*};
 
 /// The inside of a [`Mutex`].
 pub struct MutexData {

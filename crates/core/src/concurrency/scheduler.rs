@@ -18,9 +18,9 @@ use super::{
     thread::{self, Thread},
 };
 use crate::{
-    io::{errno::OrRaise, sys},
+    concurrency::signal,
     prelude::*,
-    process::signal,
+    system::{errno::OrRaise, files as sys},
 };
 
 /// How long a thread runs before the others get a turn.

@@ -11,7 +11,7 @@ use super::{
     thread_error, thread_group,
     waiting::{has_passed, lenient_deadline, sleep_until},
 };
-use crate::{exception::render_uncaught, io, prelude::*, process};
+use crate::{exception::render_uncaught, prelude::*, support::hooks::Hooks};
 
 /// The inside of a [`Thread`].
 pub(super) struct ThreadData {
@@ -165,7 +165,7 @@ fn report(vm: &Vm, thread: Thread, error: Value) -> Result<()> {
     let text =
         vm.string(format!("{} terminated with exception (report_on_exception is true):\n", inspect(vm, thread)?));
     text.push_bytes(render_uncaught(vm, error).bytes());
-    io::write::write_to(vm, io::stderr(vm), &[text.value()])
+    vm.call(vm.global("$stderr")?, "write", &[text.value()]).map(drop)
 }
 
 fn die_of(vm: &Vm, thread: Thread, error: Value) {
@@ -199,9 +199,9 @@ fn run(vm: &Vm, _: Value) -> Context {
         vm.interrupts().request(vernacular_vm::Interrupt::Handler);
     }
     let outcome = fiber::run_body(vm, root).map_err(|unwind| vm.unwind(unwind));
-    if thread == main(vm) {
+    if let Some(end_process) = vm.state::<Hooks>().end_process.filter(|_| thread == main(vm)) {
         // It has forked, and this is the child.
-        process::exit_now(process::shut_down(vm, outcome));
+        end_process(vm, outcome);
     }
     match vm.ensure(outcome, || fiber::close_scheduler(vm)).map_err(|raised| vm.take_unwind(raised)) {
         Ok(value) => thread.edit().value = value,

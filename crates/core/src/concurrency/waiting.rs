@@ -1,9 +1,6 @@
 //! The ways to wait: for a time, for descriptors, and in line for an object.
 
-use std::{
-    os::fd::AsRawFd,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use libc::pollfd;
 
@@ -13,8 +10,8 @@ use super::{
     thread,
 };
 use crate::{
-    io::{errno::OrRaise, sys},
     prelude::*,
+    system::{errno::OrRaise, files as sys},
 };
 
 /// A length of time, from a number of seconds.
@@ -78,19 +75,6 @@ pub fn wait_for_descriptors(vm: &Vm, watched: &mut [pollfd], timeout: Option<Dur
         }
         park(vm, Wait { deadline, descriptors: watched.to_vec(), needs_another_thread: false })?;
     }
-}
-
-/// Does long work that has no safepoints on another thread of the system, so that signals and other threads are served
-/// meanwhile. If this thread is interrupted, the work runs on to its end, and its result is dropped.
-pub fn work_aside<T: Send + 'static>(vm: &Vm, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    let (finished, working) = std::io::pipe().or_raise(vm)?;
-    let worker = std::thread::Builder::new().spawn(move || (work(), drop(working)).0).or_raise(vm)?;
-    let mut watched = [pollfd { fd: finished.as_raw_fd(), events: libc::POLLIN, revents: 0 }];
-    // A process that another thread forks meanwhile keeps the pipe open.
-    while watched[0].revents == 0 && !worker.is_finished() {
-        wait_for_descriptors(vm, &mut watched, Some(Duration::from_millis(100)))?;
-    }
-    Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }
 
 /// Sleeps until `Thread#wakeup` or the deadline. It says whether it was woken.

@@ -9,7 +9,7 @@ use super::{
     to_value,
     transcode::{Named, lookup, name_of, transcode},
 };
-use crate::{prelude::*, string::check_size};
+use crate::{prelude::*, support::check_size};
 
 struct ConverterData {
     conversion: Option<Conversion>,

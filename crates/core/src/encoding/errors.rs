@@ -7,7 +7,7 @@ use super::{
     options::{Options, decorators},
     to_value,
 };
-use crate::{prelude::*, string::inspect::dump};
+use crate::{encoding::literal::dump, prelude::*};
 
 const UNDEFINED: &str = "Encoding::UndefinedConversionError";
 const INVALID: &str = "Encoding::InvalidByteSequenceError";

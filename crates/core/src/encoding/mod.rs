@@ -1,14 +1,17 @@
 //! `Encoding`: the objects that stand for encodings, and the default ones.
 
+mod character;
 mod charset;
 mod codec;
 mod conversion;
 mod converter;
 mod errors;
+pub mod literal;
 mod locale;
 mod options;
 mod transcode;
 
+pub use character::{character, is_printable, to_char};
 pub use charset::{from_unicode, to_unicode};
 pub use options::Options;
 pub use transcode::{transcode, try_transcode};

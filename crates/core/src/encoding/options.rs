@@ -132,6 +132,6 @@ pub(super) fn valid_replacement(vm: &Vm, value: Value) -> Result<Str> {
     if text.is_valid() {
         return Ok(text.copy(vm).frozen());
     }
-    let shown = crate::string::inspect::dump(vm, text)?;
+    let shown = crate::encoding::literal::dump(vm, text)?;
     Err(vm.argument_error(format!("replacement string is broken: {shown} as {}", text.encoding().name())))
 }

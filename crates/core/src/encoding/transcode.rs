@@ -12,8 +12,9 @@ use super::{
     options::INVALID_MASK,
 };
 use crate::{
+    encoding::literal::inspect,
     prelude::*,
-    string::{check_size, inspect::inspect, overwrite},
+    support::{check_size, overwrite},
 };
 
 /// An encoding, or a name that is no encoding's.

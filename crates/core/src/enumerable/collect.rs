@@ -8,8 +8,8 @@ use super::{
     find_values, order, pack,
 };
 use crate::{
-    array::{append, copy, non_negative},
     prelude::*,
+    support::{append, copy, non_negative},
 };
 
 /// All the elements.
@@ -96,7 +96,7 @@ fn tally(vm: &Vm, this: Value, counts: Option<ToHash>) -> Result<Hash> {
 fn to_h(vm: &Vm, this: Value, args: Args, block: Block) -> Result<Hash> {
     let hash = vm.hash();
     each_values(vm, this, args, |values| {
-        crate::hash::insert_pair(vm, hash, if block.is_given() { block.call(vm, values)? } else { pack(vm, values) })
+        crate::support::insert_pair(vm, hash, if block.is_given() { block.call(vm, values)? } else { pack(vm, values) })
     })?;
     Ok(hash)
 }
@@ -295,7 +295,7 @@ fn count_matches(
     has_block: bool,
 ) -> Result<i64> {
     if has_block {
-        crate::array::warn_of_unused_block(vm, collection)?;
+        crate::support::warn_of_unused_block(vm, collection)?;
     }
     let count = Cell::new(0);
     let visit = |element: Value| {

@@ -6,7 +6,7 @@
 use vernacular_vm::{Allocator, Code, NativeProc};
 
 use super::{external::Cursor, pack, sequence::Sequence};
-use crate::{array::text::Inspection, prelude::*};
+use crate::{inspection::Inspection, prelude::*};
 
 /// How an enumerator knows its size without iterating.
 #[derive(Clone, Copy)]
@@ -50,7 +50,7 @@ impl Call {
         out.push("(");
         out.list(plain.chain(keywords), |out, (label, value)| {
             if let Some(label) = label {
-                crate::hash::show_label(vm, out, label)?;
+                crate::inspection::show_label(vm, out, label)?;
             }
             out.show(value)
         })?;

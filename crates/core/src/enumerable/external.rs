@@ -3,7 +3,7 @@
 use vernacular_vm::NativeProc;
 
 use super::{enumerator::Enumerator, pack};
-use crate::{array::copy, prelude::*};
+use crate::{prelude::*, support::copy};
 
 /// How far an external iteration has got.
 #[derive(Clone, Copy, Default)]

@@ -12,7 +12,7 @@ use super::{
     each_element,
     order::{compare_with, sort_by_keys},
 };
-use crate::{array::append, prelude::*};
+use crate::{prelude::*, support::append};
 
 /// The elements whose keys are furthest to one side so far.
 pub struct Extremes<'a> {

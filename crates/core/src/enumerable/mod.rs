@@ -10,7 +10,7 @@ mod lazy;
 pub mod order;
 pub mod recursion;
 pub mod sequence;
-mod sum;
+pub mod sum;
 
 use std::cell::Cell;
 
@@ -104,7 +104,7 @@ fn each_yield(vm: &Vm, collection: Value, block: Block) -> Result<()> {
 fn map_values(vm: &Vm, collection: Value, result: Array, block: Block) -> Result {
     let arity = block.arity(vm)?;
     let visit =
-        |values: Args| crate::array::append(vm, result, vm.call_block(block, values, Block::NONE)?).into_value(vm);
+        |values: Args| crate::support::append(vm, result, vm.call_block(block, values, Block::NONE)?).into_value(vm);
     vm.with_block(visit, |block| {
         if let Some(native) = block.to_proc(vm).and_then(|proc| proc.edit().native.as_mut()) {
             native.arity = arity;
@@ -166,8 +166,8 @@ fn try_array(vm: &Vm, value: Value) -> Result<Option<Array>> {
 /// Appends the elements of a value that converts to an array, or else the value.
 #[primitive]
 fn array_push_flat(vm: &Vm, array: Array, value: Value) -> Result<()> {
-    let Some(more) = vm.try_array(value)? else { return crate::array::append(vm, array, value) };
-    crate::array::check_length(vm, array.len() + more.len()).map(|_| array.extend(more.as_slice()))
+    let Some(more) = vm.try_array(value)? else { return crate::support::append(vm, array, value) };
+    crate::support::check_length(vm, array.len() + more.len()).map(|_| array.extend(more.as_slice()))
 }
 
 /// A count as an Integer, or an `ArgumentError` with this complaint if it is below `least`.
@@ -179,7 +179,7 @@ fn count_at_least(vm: &Vm, ToInt(count): ToInt, ToInt(least): ToInt, complaint: 
 /// Raises unless `initialize_copy` may fill `copy` from `original`, which it returns.
 #[primitive]
 pub(crate) fn check_copyable(vm: &Vm, copy: Value, original: Value) -> Result {
-    crate::object::copy::initialize_copy(vm, copy, original).map(|_| original)
+    crate::support::copying::initialize_copy(vm, copy, original).map(|_| original)
 }
 
 /// Calls a method if the object has it.

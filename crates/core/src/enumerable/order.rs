@@ -1,32 +1,13 @@
 //! Comparing elements, sorting them, and finding the least and greatest.
 
+pub use crate::support::comparable::{compare, try_compare};
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use super::{each_element, extremes::Extremes, to_a};
 use crate::{
-    array::copy,
-    object::comparable::{comparison_failed, ordering_of},
     prelude::*,
+    support::{comparable::ordering_of, copy},
 };
-
-/// `left <=> right`
-#[inline]
-pub fn try_compare(vm: &Vm, left: Value, right: Value) -> Result<Option<Ordering>> {
-    if let (Some(left), Some(right)) = (left.as_fixnum(), right.as_fixnum()) {
-        return Ok(Some(left.cmp(&right)));
-    }
-    if let (Some(left), Some(right)) = (left.as_flonum(), right.as_flonum()) {
-        return Ok(left.partial_cmp(&right));
-    }
-    vm.call(left, "<=>", &[right])?.non_nil().map(|answer| ordering_of(vm, answer, left, right)).transpose()
-}
-
-/// `left <=> right`, which must have an answer.
-#[inline]
-#[primitive("compare_elements")]
-pub fn compare(vm: &Vm, left: Value, right: Value) -> Result<Ordering> {
-    try_compare(vm, left, right)?.ok_or_else(|| comparison_failed(vm, left, right))
-}
 
 /// Compares with the block, if there is one.
 #[inline]

@@ -1,13 +1,16 @@
 //! `Enumerator::ArithmeticSequence`: what `step` returns for numbers when it has no block.
 
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+
 use super::{
     enumerator::{Call, Enumerator, EnumeratorData, Kin, Size, new_enumerator},
     leading, order,
 };
 use crate::{
-    array::{append, non_negative, text::Inspection},
+    inspection::Inspection,
+    numeric::steps::{self, FloatSteps},
     prelude::*,
-    range::step::{self, FloatSteps},
+    support::{append, non_negative},
 };
 
 /// Numbers at even steps.
@@ -86,14 +89,14 @@ fn each(vm: &Vm, this: Value, block: Block) -> Result {
     let sequence: Sequence = vm.convert(this)?;
     match block.given() {
         Some(_) if sequence.begin.is_nil() => Err(vm.type_error("can't iterate from NilClass")),
-        Some(block) => step::each_number(vm, sequence, block).map(|()| this),
+        Some(block) => each_number(vm, sequence, block).map(|()| this),
         None => Ok(this),
     }
 }
 
 #[method(Enumerator::ArithmeticSequence, "size")]
 fn size(vm: &Vm, this: Sequence) -> Result {
-    step::count(vm, this.begin, this.end, this.step, this.exclusive)
+    steps::count(vm, this.begin, this.end, this.step, this.exclusive)
 }
 
 #[method(Enumerator::ArithmeticSequence, "first")]
@@ -142,4 +145,35 @@ fn inspect(vm: &Vm, this: Enumerator) -> Result<Str> {
         out.push(closing);
         call.show_message(vm, out, ".")
     })
+}
+
+/// Yields `begin`, and then adds `step` again and again while the result is on the `near` side of the end.
+pub(crate) fn add_up(vm: &Vm, sequence: Sequence, near: Ordering, block: Block) -> Result<()> {
+    let mut current = sequence.begin;
+    loop {
+        let place = if sequence.end.is_nil() { Some(near) } else { order::try_compare(vm, current, sequence.end)? };
+        if place == Some(Equal) && !sequence.exclusive {
+            return block.call(vm, &[current]).map(drop);
+        }
+        if place != Some(near) || near == Equal {
+            return Ok(());
+        }
+        block.call(vm, &[current])?;
+        current = match current.as_fixnum().zip(sequence.step.as_fixnum()) {
+            Some((current, step)) => vm.integer(current + step),
+            None => vm.call(current, "+", &[sequence.step])?,
+        };
+    }
+}
+
+/// Yields the numbers of a sequence.
+pub(crate) fn each_number(vm: &Vm, sequence: Sequence, block: Block) -> Result<()> {
+    let Sequence { begin, end, step, exclusive } = sequence;
+    if let Some(floats) = FloatSteps::new(vm, begin, end, step, exclusive)? {
+        let count = floats.count();
+        let mut indexes = (0_u64..).map(|index| index as f64).take_while(|&index| index < count);
+        return indexes.try_for_each(|index| block.call(vm, &[vm.float(floats.at(index))]).map(drop));
+    }
+    let is_descending = order::try_compare(vm, step, Value::fixnum(0))? == Some(Less);
+    add_up(vm, sequence, if is_descending { Greater } else { Less }, block)
 }

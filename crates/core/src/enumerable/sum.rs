@@ -99,13 +99,8 @@ fn array_sum(vm: &Vm, array: Array, initial: Value) -> Result {
     Ok(array.iter().try_fold(Sum::new(vm, initial), |sum, term| sum.add(vm, term))?.total(vm))
 }
 
-#[primitive]
-fn enumerable_sum(vm: &Vm, collection: Value, initial: Value) -> Result {
-    if let Some(range) = collection.as_range()
-        && [range.begin, range.end, initial].iter().all(|value| value.is_integer())
-    {
-        return crate::range::integer_sum(vm, range, initial);
-    }
+/// The sum of what `each` yields.
+pub fn of_elements(vm: &Vm, collection: Value, initial: Value) -> Result {
     let sum = Cell::new(Sum::new(vm, initial));
     each_element(vm, collection, |term| sum.get().add(vm, term).map(|next| sum.set(next)))?;
     Ok(sum.get().total(vm))

@@ -9,7 +9,7 @@ mod warning;
 pub use raise::{exception_from, raise_received, without_own_frame};
 pub use report::{render_uncaught, report_uncaught};
 
-use crate::{object::copy::Copying, prelude::*};
+use crate::{prelude::*, support::copying::Copying};
 
 #[method(Exception, "exception", singleton)]
 fn new(vm: &Vm, class: Class, args: Args, block: Block) -> Result {
@@ -71,4 +71,9 @@ fn equals(vm: &Vm, this: Value, other: Value) -> Result<bool> {
     let Some(other) = other.filter(|&other| vm.class_of(other).real() == class) else { return Ok(false) };
     Ok(vm.equal(vm.ivar(this, "message"), vm.ivar(other, "message"))?
         && vm.equal(vm.call(this, "backtrace", &[])?, vm.call(other, "backtrace", &[])?)?)
+}
+
+/// Raises `SystemExit`.
+pub fn system_exit(vm: &Vm, status: i32, message: &[u8]) -> Raised {
+    vm.error_with(vm.classes.system_exit, message, &[("status", Value::fixnum(status.into()))])
 }

@@ -117,7 +117,7 @@ fn flatten(vm: &Vm, this: Hash, depth: Option<ToInt>) -> Result<Array> {
     if depth == 0 {
         return Ok(to_a(vm, this));
     }
-    let length = crate::array::check_length(vm, 2 * this.len())?;
+    let length = crate::support::check_length(vm, 2 * this.len())?;
     let flat = vm.array_of_at_most(length, this.pairs().flat_map(|(key, value)| [key, value]));
     if depth == 1 { Ok(flat) } else { crate::array::flatten(vm, flat, Some(vm.integer(depth.max(0) - 1))) }
 }
@@ -165,7 +165,7 @@ fn clear(vm: &Vm, this: Hash) -> Result<Hash> {
 #[method(Hash, "any?")]
 fn any(vm: &Vm, this: Hash, pattern: Option<Value>, block: Block) -> Result<bool> {
     if pattern.is_some() && block.is_given() && !this.is_empty() {
-        crate::array::warn_of_unused_block(vm, Value::NIL)?;
+        crate::support::warn_of_unused_block(vm, Value::NIL)?;
     }
     let spreads = block.arity(vm)? > 1;
     let test = |pair: [Value; 2]| match pattern {

@@ -7,11 +7,10 @@ mod transform;
 
 pub use access::{element, key_error};
 pub(crate) use compare::unordered_hash;
-pub use text::show_label;
 pub(crate) use transform::retain;
 use vernacular_vm::NativeProc;
 
-use crate::prelude::*;
+use crate::{prelude::*, support::insert_pair};
 
 /// Visits each entry, with its position. Meanwhile keys may be removed, but not added.
 #[inline]
@@ -30,17 +29,6 @@ pub fn find_entry<T>(hash: Hash, mut visit: impl FnMut(usize, Value, Value) -> R
     }
     hash.edit().iterating -= 1;
     outcome
-}
-
-/// Stores a value that should be a key and a value, as `to_h` does with what its block returns.
-pub fn insert_pair(vm: &Vm, hash: Hash, pair: Value) -> Result<()> {
-    let Some(array) = vm.try_array(pair)? else {
-        return Err(vm.type_error(format!("wrong element type {} (expected array)", vm.type_name(pair))));
-    };
-    let &[key, value] = array.as_slice() else {
-        return Err(vm.argument_error(format!("element has wrong array length (expected 2, was {})", array.len())));
-    };
-    hash.insert(vm, key, value).map(drop)
 }
 
 /// A new empty hash that compares keys as this one does.
@@ -269,7 +257,7 @@ fn hash_value_at(_: &Vm, hash: Hash, ToInt(position): ToInt) -> Option<Value> {
 #[primitive]
 fn hash_group(vm: &Vm, groups: Hash, key: Value, member: Value) -> Result<()> {
     match groups.get(vm, key)?.and_then(Value::as_array) {
-        Some(group) => crate::array::append(vm, group, member),
+        Some(group) => crate::support::append(vm, group, member),
         None => groups.insert(vm, key, vm.array(&[member])).map(drop),
     }
 }

@@ -1,18 +1,10 @@
 //! Hashes as text.
 
 use super::each_entry;
-use crate::{array::text::Inspection, prelude::*, symbol::name::is_plain_key};
-
-/// Adds `name: `, in quotes if need be.
-pub fn show_label(vm: &Vm, out: &mut Inspection, name: Symbol) -> Result<()> {
-    if is_plain_key(vm, name) {
-        out.append(name.to_str(vm))?
-    } else {
-        out.show(name.to_str(vm).value())?
-    }
-    out.push(": ");
-    Ok(())
-}
+use crate::{
+    inspection::{Inspection, show_label},
+    prelude::*,
+};
 
 #[method(Hash, "inspect", "to_s")]
 fn inspect(vm: &Vm, this: Hash) -> Result<Str> {

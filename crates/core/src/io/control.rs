@@ -8,7 +8,10 @@ use super::{
     sys::{self, Control},
     to_i32,
 };
-use crate::{concurrency, prelude::*, process};
+use crate::{
+    concurrency::{self, children},
+    prelude::*,
+};
 
 /// Brings the descriptor to where the program thinks the stream is, and returns it.
 pub(crate) fn settle(vm: &Vm, io: Io) -> Result<RawFd> {
@@ -36,7 +39,7 @@ pub(crate) fn close(vm: &Vm, this: Io) -> Result<()> {
         this.descriptor(vm)?;
     }
     let released = vm.ensure(this.writer.map_or(Ok(()), |writer| release(vm, writer)), || release(vm, this));
-    vm.ensure(released, || this.edit().pid.take().map_or(Ok(()), |pid| process::reap(vm, pid).map(drop)))
+    vm.ensure(released, || this.edit().pid.take().map_or(Ok(()), |pid| children::reap(vm, pid).map(drop)))
 }
 
 #[method(IO, "closed?")]

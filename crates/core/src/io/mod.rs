@@ -4,14 +4,12 @@ mod argf;
 pub(crate) mod control;
 mod dir;
 pub(crate) mod encoding;
-pub mod errno;
 pub mod file;
 mod lines;
 pub(crate) mod open;
 mod raw;
 pub(crate) mod read;
 mod stream;
-pub mod sys;
 mod wait;
 mod whole;
 pub mod write;
@@ -20,11 +18,13 @@ pub use encoding::marked_encoding;
 pub use lines::{LineFormat, encoded_separator};
 pub use open::Opening;
 pub use stream::{Io, Mode, Stream, Streaming, ToIo, flush_all, from_fd, try_io};
-use vernacular_vm::{Allocator, Constant, Global, Name};
+use vernacular_vm::{Allocator, Global, Name};
 
 use crate::{
     enumerable::enumerator::{Size, enumerator_for},
     prelude::*,
+    support::{define_later, to_i32},
+    system::{errno, files as sys},
 };
 
 const CONSTANTS: [(&str, i32); 8] = [
@@ -133,12 +133,6 @@ fn define(vm: &Vm) -> Result<()> {
     Ok(())
 }
 
-/// Has a constant come from a bundled library when it is first used.
-pub(crate) fn define_later(vm: &Vm, outer: Class, name: &'static str, feature: &str) {
-    let constant = Constant { autoload: Some(vm.string(feature).frozen()), ..Constant::new(Value::UNSET) };
-    vm.store_constant(outer, vm.symbol(name), constant);
-}
-
 fn check_output(vm: &Vm, name: Symbol, value: Value) -> Result {
     if vm.responds_to(value, "write", false)? {
         return Ok(value);
@@ -187,13 +181,6 @@ pub fn set_last_line(vm: &Vm, line: Value) {
     if let Some(env) = vm.caller_env() {
         env.ensure_specials(vm).edit().last_line = line;
     }
-}
-
-/// A C `int`, by way of `to_int`.
-pub fn to_i32(vm: &Vm, value: Value) -> Result<i32> {
-    let number = vm.to_i64(value)?;
-    let size = if number < 0 { "small" } else { "big" };
-    i32::try_from(number).map_err(|_| vm.range_error(format!("integer {number} too {size} to convert to 'int'")))
 }
 
 /// The positional arguments and the keywords.

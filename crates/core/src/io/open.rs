@@ -179,7 +179,7 @@ pub(crate) fn open_path(vm: &Vm, path: &ToPath, flags: i32, permissions: Option<
         let opened = if would_hold_up && path.path().metadata().is_ok_and(|file| file.file_type().is_fifo()) {
             // Opening a named pipe takes until its other end is opened.
             let terminated = path.c_str().to_owned();
-            concurrency::work_aside(vm, move || sys::open(&terminated, flags, 0))?
+            crate::system::aside::work_aside(vm, move || sys::open(&terminated, flags, 0))?
         } else {
             with_descriptors(vm, || sys::open(path.c_str(), flags, permissions.unwrap_or(0o666)))
         };

@@ -371,7 +371,7 @@ impl Streaming for Io {
             }
             match written? {
                 Err(error) if self.is_standard && error.kind() == io::ErrorKind::BrokenPipe => {
-                    return Err(crate::process::broken_pipe(vm));
+                    return Err(crate::system::errno::broken_pipe(vm));
                 }
                 result => self.checked(vm, "io_write", result)?,
             }

@@ -1,6 +1,5 @@
 //! The primitives that the compiler calls for the rarer parts of the language.
 
-pub mod class_variables;
 mod defined;
 mod definitions;
 mod literals;

@@ -7,7 +7,7 @@ use super::{
     load_path::{path_argument, plain_folders},
     search,
 };
-use crate::{concurrency::current_thread, object::names::is_constant_name, prelude::*};
+use crate::{concurrency::current_thread, prelude::*, support::names::is_constant_name};
 
 #[setup]
 fn watch_features(vm: &Vm) -> Result<()> {

@@ -16,7 +16,7 @@ use super::{
     installed::{self, entries, name_and_version},
     load_path, path_string, settings,
 };
-use crate::{io::define_later, prelude::*};
+use crate::{prelude::*, support::define_later};
 
 /// The newest version of a gem.
 struct Gem {

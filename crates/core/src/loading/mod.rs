@@ -28,7 +28,7 @@ pub use gems::needs_choice;
 pub use installed::is_for_want_of_ruby;
 pub use load_path::load_path;
 
-use crate::{encoding, io::errno, prelude::*, procs};
+use crate::{encoding, prelude::*, procs, system::errno};
 
 /// Turns source into bytecode. An embedder gives a `Box<dyn Loader>` to [`Vm::provide`].
 pub trait Loader {
@@ -148,7 +148,7 @@ fn compile_from(vm: &Vm, path: &Path, origin: Origin, options: Options) -> Resul
     let image = compiled.map_err(|failure| match failure {
         LoadFailure::Syntax(error) => procs::syntax_error(vm, error, name),
         LoadFailure::Io(error) if options.main_script => {
-            load_error(vm, &crate::io::sys::describe_error(errno::number(&error)), name)
+            load_error(vm, &crate::system::files::describe_error(errno::number(&error)), name)
         }
         LoadFailure::Io(_) => load_error(vm, "cannot load such file", name),
     })?;

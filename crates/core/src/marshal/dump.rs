@@ -381,7 +381,7 @@ fn dump(vm: &Vm, _: Value, value: Value, second: Option<Value>, third: Option<Va
         Some(limit) if third.is_none() && limit.is_integer() => (None, second),
         _ => (second, third.and_then(Value::non_nil)),
     };
-    let depth_left = limit.map_or(Ok(-1), |limit| crate::io::to_i32(vm, limit))?.into();
+    let depth_left = limit.map_or(Ok(-1), |limit| crate::support::to_i32(vm, limit))?.into();
     io.map_or(Ok(()), |io| prepare_io(vm, io, &["write"]))?;
     let (symbols, numbers, encoding_names, underway) = Default::default();
     let objects = vm.array(&[]);
@@ -397,7 +397,7 @@ fn dump(vm: &Vm, _: Value, value: Value, second: Option<Value>, third: Option<Va
         depth_left,
     };
     dumper.value(value)?;
-    crate::string::check_size(vm, dumper.out.len())?;
+    crate::support::check_size(vm, dumper.out.len())?;
     let bytes = vm.string_in(dumper.out, Encoding::BINARY).value();
     io.map_or(Ok(bytes), |io| vm.call(io, "write", &[bytes]).map(|_| io))
 }

@@ -231,7 +231,7 @@ impl<'a> Loader<'a> {
             tag::STRING => {
                 let text = self.string()?;
                 let own = prefix.subclass.map(|_| self.allocate(prefix, vm.classes.string)).transpose()?;
-                self.registered(own.map_or(text, |own| crate::string::overwrite(own, text)).value())
+                self.registered(own.map_or(text, |own| crate::support::overwrite(own, text)).value())
             }
             tag::REGEXP => self.regexp(&mut prefix)?,
             tag::ARRAY => {
@@ -304,7 +304,7 @@ impl<'a> Loader<'a> {
             self.variables(source.value(), false)?;
         }
         regexp::compile_into(vm, pattern, source, options.into())?;
-        crate::object::copy::copy_variables(vm, pattern.value(), source.value());
+        crate::support::copying::copy_variables(vm, pattern.value(), source.value());
         Ok(pattern.value())
     }
 

@@ -6,7 +6,7 @@
 mod dump;
 mod load;
 
-use crate::prelude::*;
+use crate::{prelude::*, record::is_record};
 
 const VERSION: [u8; 2] = [4, 8];
 
@@ -54,10 +54,6 @@ fn define_marshal(vm: &Vm) -> Result<()> {
     vm.define_constant(module, "MAJOR_VERSION", Value::fixnum(VERSION[0].into()));
     vm.define_constant(module, "MINOR_VERSION", Value::fixnum(VERSION[1].into()));
     Ok(())
-}
-
-pub(crate) fn is_record(vm: &Vm, class: Class) -> bool {
-    class.inherits(vm.classes.structure) || class.inherits(vm.classes.data)
 }
 
 /// The class or module with a name such as `A::B`.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::{language::class_variables, object::names::variable_name, prelude::*};
+use crate::{module::shared_variables as class_variables, prelude::*, support::names::variable_name};
 
 fn check_name(vm: &Vm, module: Class, name: Value) -> Result<Symbol> {
     variable_name(vm, module.value(), name, "@@")

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use vernacular_vm::{Constant, ConstantSearch};
 
-use crate::{object::names::is_constant_name, prelude::*};
+use crate::{prelude::*, support::names::is_constant_name};
 
 /// The parts of `A::B::C`.
 pub(super) fn split_path(path: &[u8]) -> impl Iterator<Item = &[u8]> {

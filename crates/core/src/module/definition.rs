@@ -4,9 +4,9 @@ use vernacular_vm::{DefaultVisibility, MethodBody, Visibility};
 
 use super::visibility::{default_visibility, top_level_module};
 use crate::{
-    object::names::is_identifier,
     prelude::*,
     procs::{MethodObject, pass_keywords_through},
+    support::names::is_identifier,
 };
 
 type Accessor = (&'static str, fn(Symbol) -> MethodBody);

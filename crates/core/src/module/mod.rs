@@ -7,13 +7,14 @@ mod definition;
 mod listing;
 mod mixins;
 mod refinements;
+pub mod shared_variables;
 mod visibility;
 
 use vernacular_vm::ClassKind;
 
 use crate::{
-    object::{copy::copy_singleton_class, names::is_constant_name},
     prelude::*,
+    support::{copying::copy_singleton_class, names::is_constant_name},
 };
 
 #[method(Module, "initialize", private)]
@@ -29,7 +30,7 @@ fn initialize_copy(vm: &Vm, this: Class, original: Class) -> Result<Class> {
     if this == original {
         return Ok(this);
     }
-    crate::object::copy::initialize_copy(vm, this.value(), original.value())?;
+    crate::support::copying::initialize_copy(vm, this.value(), original.value())?;
     let is_blank = this.name.is_none() && this.chain().count() == 1 && this.subclasses().is_empty();
     if !is_blank || this.superclass() != original.superclass() || this.attached().is_some() {
         return Err(vm.type_error(format!("already initialized {}", if this.is_module() { "module" } else { "class" })));

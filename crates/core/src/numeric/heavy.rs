@@ -2,7 +2,7 @@
 
 use vernacular_numeric::{BigInt, BinaryOp, Limit, Number};
 
-use crate::{concurrency::work_aside, prelude::*};
+use crate::{prelude::*, system::aside::work_aside};
 
 /// From this many bits on, multiplying, dividing and printing take long enough to be worth a thread.
 pub(super) const SLOW_BITS: u64 = 1 << 22;

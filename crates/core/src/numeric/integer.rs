@@ -334,5 +334,5 @@ fn chr(vm: &Vm, this: Value, encoding: Option<ToEncoding>) -> Result<Str> {
         (None, ..0x100) => Encoding::BINARY,
         (None, _) => encoding::default_internal(vm).ok_or_else(out_of_range)?,
     };
-    Ok(vm.string_in(crate::string::character(vm, this, encoding)?, encoding))
+    Ok(vm.string_in(crate::encoding::character(vm, this, encoding)?, encoding))
 }

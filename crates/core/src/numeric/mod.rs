@@ -15,6 +15,7 @@ pub mod random;
 pub mod rational;
 mod rounding;
 mod step;
+pub mod steps;
 
 use std::borrow::Cow;
 

@@ -10,7 +10,7 @@ use vernacular_numeric::{
 use vernacular_vm::Allocator;
 
 use super::{Whole, big, operators::binary, to_big};
-use crate::{io::errno, prelude::*};
+use crate::{prelude::*, system::errno};
 
 const ONE: Value = Value::fixnum(1);
 

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use super::coerce;
 use crate::{
+    numeric::steps::{self, FloatSteps},
     prelude::*,
-    range::step::{self, FloatSteps},
 };
 
 /// The size of an enumerator that counts by one from `first` to `last`.
@@ -14,14 +14,14 @@ fn count_between(vm: &Vm, first: Value, last: Value, step: Value) -> Result {
     if !vm.is_a(last, vm.classes.numeric) {
         return coerce::refuse_comparison(vm, first, last);
     }
-    step::count(vm, first, last, step, false)
+    steps::count(vm, first, last, step, false)
 }
 
 /// How many numbers there are from `first` to `last`, which is nil if they never end.
 #[primitive]
 fn number_step_size(vm: &Vm, first: Value, last: Value, step: Value) -> Result {
     number_step_descends(vm, step)?;
-    step::count(vm, first, last, step, false)
+    steps::count(vm, first, last, step, false)
 }
 
 /// Whether a step counts down. It must be comparable with zero.

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use vernacular_vm::{Interrupt, Interrupts, Liveness};
 
 use super::object_id;
-use crate::{exception::report_uncaught, prelude::*, procs::MethodObject};
+use crate::{exception::report_uncaught, prelude::*, procs::MethodObject, support::hooks::Hooks};
 
 /// An object's id, and its finalizers.
 type Duty = (Value, Array);
@@ -39,10 +39,11 @@ impl Native for Finalizers {
 fn finalizers_of(vm: &Vm, object: Value) -> Array {
     let state = vm.state::<Finalizers>().edit();
     state.interrupts = vm.interrupts().clone();
+    vm.state::<Hooks>().edit().share_finalizers = Some(share);
     state.watched.entry(object).or_insert_with(|| (object_id(vm, object), vm.array(&[]))).1
 }
 
-pub(super) fn share(vm: &Vm, copy: Value, original: Value) {
+fn share(vm: &Vm, copy: Value, original: Value) {
     if let Some(&(_, list)) = vm.state::<Finalizers>().watched.get(&original) {
         finalizers_of(vm, copy).extend(list.as_slice());
     }

@@ -3,7 +3,7 @@
 use vernacular_numeric::BigInt;
 use vernacular_vm::{Missing, Visibility};
 
-use crate::{array::text::Inspection, object::variables::visible_variables, prelude::*};
+use crate::{inspection::Inspection, object::variables::visible_variables, prelude::*};
 
 #[method(BasicObject, "initialize", private)]
 fn initialize(_: &Vm, _: Value) {}

@@ -2,13 +2,10 @@
 //! classes that have no state of their own.
 
 mod absent;
-pub mod comparable;
 mod control;
-pub mod copy;
 pub mod finalizers;
 mod gc;
 mod identity;
-pub mod names;
 mod profiler;
 mod ractor;
 mod singletons;

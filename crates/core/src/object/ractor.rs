@@ -4,7 +4,7 @@ use crate::prelude::*;
 
 #[setup]
 fn define(vm: &Vm) -> Result<()> {
-    crate::io::define_later(vm, vm.classes.object, "Ractor", "ractor/main");
+    crate::support::define_later(vm, vm.classes.object, "Ractor", "ractor/main");
     Ok(())
 }
 
@@ -36,7 +36,7 @@ fn objects_held_by(vm: &Vm, object: Value) -> Result<Array> {
         set.table.iter().for_each(|(member, _)| add(member));
     } else if let Some(range) = object.as_range() {
         [range.begin, range.end].into_iter().for_each(add);
-    } else if crate::marshal::is_record(vm, vm.class_of(object)) {
+    } else if crate::record::is_record(vm, vm.class_of(object)) {
         vm.convert::<crate::record::Record>(object)?.values(vm)?.iter().for_each(add);
     }
     Ok(parts)

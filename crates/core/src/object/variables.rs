@@ -1,6 +1,6 @@
 //! Reflection on instance variables and globals.
 
-use crate::{object::names::variable_name, prelude::*};
+use crate::{prelude::*, support::names::variable_name};
 
 /// The names of the instance variables that programs can see.
 pub(super) fn visible_variables(vm: &Vm, object: Value) -> impl Iterator<Item = Symbol> {

@@ -17,12 +17,13 @@ use super::{identity, limits, sys};
 use crate::{
     io::{
         control::settle,
-        errno::OrRaise,
         file::{ToPath, to_u32},
         open::{Opening, open_path},
-        sys as files, to_i32, try_io,
+        try_io,
     },
     prelude::*,
+    support::to_i32,
+    system::{errno::OrRaise, files},
 };
 
 /// A command line with any of these needs a shell.

@@ -3,11 +3,7 @@
 use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
 
 use super::sys;
-use crate::{
-    encoding,
-    io::{encoding::from_system, errno},
-    prelude::*,
-};
+use crate::{encoding, io::encoding::from_system, prelude::*, system::errno};
 
 fn checked(vm: &Vm, value: Value, part: &str) -> Result<Str> {
     let text = vm.to_str(value)?;

@@ -3,7 +3,13 @@
 use vernacular_vm::Unwind;
 
 use super::{exit_now, signal, sys};
-use crate::{concurrency, exception::report_uncaught, io, prelude::*};
+use crate::{
+    concurrency,
+    exception::{report_uncaught, system_exit},
+    io,
+    prelude::*,
+    support,
+};
 
 #[derive(Default)]
 struct Handlers(Vec<Proc>);
@@ -28,13 +34,8 @@ fn status_of(vm: &Vm, status: Value) -> Result<i32> {
     match status {
         Value::TRUE => Ok(0),
         Value::FALSE => Ok(1),
-        _ => io::to_i32(vm, status),
+        _ => support::to_i32(vm, status),
     }
-}
-
-/// Raises `SystemExit`.
-pub fn system_exit(vm: &Vm, status: i32, message: &[u8]) -> Raised {
-    vm.error_with(vm.classes.system_exit, message, &[("status", Value::fixnum(status.into()))])
 }
 
 #[method(Kernel, "exit!", module_function)]
@@ -62,15 +63,6 @@ fn abort(vm: &Vm, _: Value, message: Option<ToStr>) -> Result<()> {
         report(vm, error);
     }
     Err(system_exit(vm, 1, b"exit"))
-}
-
-/// Raises the `Errno::EPIPE` of a standard stream, which ends the program quietly if nothing rescues it.
-pub fn broken_pipe(vm: &Vm) -> Raised {
-    let unwind = vm.take_unwind(io::errno::raise(vm, libc::EPIPE, b""));
-    if let Unwind::Exception(error) = unwind {
-        vm.init_ivar(error, "signo", Value::fixnum(libc::SIGPIPE.into()));
-    }
-    vm.unwind(unwind)
 }
 
 /// The exception that ended some code, if one did.

@@ -3,17 +3,14 @@
 use std::{ffi::CString, os::unix::ffi::OsStringExt};
 
 use super::{
-    Known,
     command::to_os_string,
     sys::{self, Key},
 };
 use crate::{
-    io::{
-        errno::{self, OrRaise},
-        file::to_u32,
-        to_i32,
-    },
+    io::file::to_u32,
     prelude::*,
+    support::to_i32,
+    system::errno::{self, OrRaise},
 };
 
 const MOST_GROUPS: usize = 65536;
@@ -159,7 +156,7 @@ fn init_groups(vm: &Vm, this: Value, user: Value, group: Value) -> Result<Array>
 
 #[method(Process, "maxgroups", module_function)]
 fn most_groups(vm: &Vm, _: Value) -> usize {
-    vm.state::<Known>().most_groups.unwrap_or(MOST_GROUPS)
+    vm.state::<MostGroups>().0.unwrap_or(MOST_GROUPS)
 }
 
 #[method(Process, "maxgroups=", module_function)]
@@ -167,7 +164,7 @@ fn set_most_groups(vm: &Vm, this: Value, ToInt(most): ToInt) -> Result<usize> {
     if most <= 0 {
         return Err(vm.argument_error(format!("maxgroups {most} should be positive")));
     }
-    vm.state::<Known>().edit().most_groups = Some(MOST_GROUPS.min(most as usize));
+    vm.state::<MostGroups>().edit().0 = Some(MOST_GROUPS.min(most as usize));
     Ok(most_groups(vm, this))
 }
 
@@ -234,4 +231,12 @@ pub(crate) fn overwrite_arguments(title: &[u8]) -> Option<()> {
 fn set_title(vm: &Vm, _: Value, title: Value) -> Result {
     overwrite_arguments(&to_os_string(vm, title)?.into_vec());
     Ok(title)
+}
+
+/// What `Process.maxgroups` was set to.
+#[derive(Default)]
+struct MostGroups(Option<usize>);
+
+impl Native for MostGroups {
+    const NAME: &'static str = "most groups";
 }

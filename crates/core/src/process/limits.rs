@@ -4,12 +4,10 @@ use libc::*;
 
 use super::sys;
 use crate::{
-    io::{
-        errno::{self, OrRaise},
-        file::to_u32,
-        to_i32,
-    },
+    io::file::to_u32,
     prelude::*,
+    support::to_i32,
+    system::errno::{self, OrRaise},
 };
 
 macro_rules! named {

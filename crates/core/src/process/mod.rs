@@ -5,43 +5,23 @@ mod env;
 mod exit;
 mod identity;
 mod limits;
-pub(crate) mod signal;
 mod spawn;
-mod status;
-pub mod sys;
 
-pub use exit::{at_exit, broken_pipe, shut_down, system_exit};
+pub use exit::{at_exit, shut_down};
 pub(crate) use identity::overwrite_arguments;
-pub(crate) use status::reap;
-pub(crate) use sys::exit_now;
 use vernacular_vm::Global;
 
-use crate::{concurrency, prelude::*};
-
-/// What this library needs again, whatever programs do to the constants that name it.
-#[derive(Default)]
-struct Known {
-    status: Value,
-    waiter: Value,
-    most_groups: Option<usize>,
-}
-
-impl Native for Known {
-    const NAME: &'static str = "process classes";
-
-    fn trace(&self, tracer: &mut Tracer) {
-        tracer.visit(&(self.status, self.waiter));
-    }
-}
+use crate::{
+    concurrency::{self, children as status, signal},
+    prelude::*,
+    support::hooks::Hooks,
+    system::process::{self as sys, exit_now},
+};
 
 #[setup]
 fn define(vm: &Vm) -> Result<()> {
-    let status = vm.define_class("Process::Status", vm.classes.object);
-    let waiter = vm.define_class("Process::Waiter", vm.classes.thread);
-    for class in [status, waiter] {
-        vm.undefine_method(vm.singleton_class(class)?, "new")?;
-    }
-    *vm.state::<Known>().edit() = Known { status: status.value(), waiter: waiter.value(), most_groups: None };
+    status::define_classes(vm)?;
+    vm.state::<Hooks>().edit().end_process = Some(|vm, result| exit_now(shut_down(vm, result)));
     for path in ["Process::UID", "Process::GID", "Process::Sys"] {
         vm.define_module(path);
     }

@@ -12,10 +12,11 @@ use crate::{
     concurrency,
     io::{
         self, Io, Mode, Stream,
-        errno::OrRaise,
         open::{Opening, lend},
     },
     prelude::*,
+    support,
+    system::{errno::OrRaise, files},
 };
 
 /// How a shell exits when it cannot run a command.
@@ -78,7 +79,7 @@ fn connect(vm: &Vm, class: Class, mut command: Option<Command>, opening: Opening
     let (ends, mut for_child) = (vm.array(&[]), Vec::new());
     for (is_wanted, fd) in [(opening.mode.read, 1), (opening.mode.write, 0)] {
         if is_wanted {
-            let pipe: [RawFd; 2] = io::with_descriptors(vm, io::sys::pipe).or_raise(vm)?;
+            let pipe: [RawFd; 2] = io::with_descriptors(vm, files::pipe).or_raise(vm)?;
             let mut end = opening;
             end.mode = Mode { read: fd == 1, write: fd == 0, sync: true, duplex: true, ..opening.mode };
             ends.push(end.apply(vm, vm.wrap(class, Stream::unopened()), pipe[1 - fd])?.value());
@@ -94,12 +95,12 @@ fn connect(vm: &Vm, class: Class, mut command: Option<Command>, opening: Opening
             command.checked(vm, started)
         }
         None => {
-            let pid = io::to_i32(vm, vm.call(vm.classes.process, "_fork", &[])?)?;
+            let pid = support::to_i32(vm, vm.call(vm.classes.process, "_fork", &[])?)?;
             for &(fd, end) in &for_child {
                 if pid == 0 {
-                    io::sys::dup2(end, fd).or_raise(vm)?;
+                    files::dup2(end, fd).or_raise(vm)?;
                 }
-                io::sys::close(end).or_raise(vm)?;
+                files::close(end).or_raise(vm)?;
             }
             Ok(pid)
         }
@@ -167,7 +168,7 @@ fn fork_process(vm: &Vm, _: Value) -> Result<i32> {
 #[method(Kernel, "fork", module_function)]
 #[method(Process, "fork", singleton)]
 fn fork(vm: &Vm, _: Value, block: Block) -> Result<Option<i32>> {
-    match io::to_i32(vm, vm.call(vm.classes.process, "_fork", &[])?)? {
+    match support::to_i32(vm, vm.call(vm.classes.process, "_fork", &[])?)? {
         0 if block.is_given() => exit_now(shut_down(vm, block.call(vm, &[]))),
         pid => Ok((pid != 0).then_some(pid)),
     }
@@ -187,11 +188,11 @@ fn daemon(vm: &Vm, this: Value, keeps_directory: Option<Value>, keeps_streams: O
         }
     }
     if !keeps_directory {
-        io::sys::chdir(c"/").or_raise_for(vm, "daemon")?;
+        files::chdir(c"/").or_raise_for(vm, "daemon")?;
     }
     if !keeps_streams {
-        let null = io::sys::open(c"/dev/null", libc::O_RDWR | libc::O_CLOEXEC, 0).or_raise_for(vm, "daemon")?;
-        (0..3).try_for_each(|fd| io::sys::dup2(null, fd).map(drop)).and_then(|()| io::sys::close(null)).or_raise(vm)?;
+        let null = files::open(c"/dev/null", libc::O_RDWR | libc::O_CLOEXEC, 0).or_raise_for(vm, "daemon")?;
+        (0..3).try_for_each(|fd| files::dup2(null, fd).map(drop)).and_then(|()| files::close(null)).or_raise(vm)?;
     }
     Ok(0)
 }

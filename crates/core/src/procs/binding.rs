@@ -5,8 +5,8 @@ use vernacular_vm::{CapturedEnv, Definee, Env, Scope};
 
 use super::{location_pair, source::load};
 use crate::{
-    object::{copy::Copying, names::is_local_name},
     prelude::*,
+    support::{copying::Copying, names::is_local_name},
 };
 
 /// A Ruby Binding.

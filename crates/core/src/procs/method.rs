@@ -3,7 +3,7 @@
 use vernacular_vm::{HostedFn, Method, MethodBody, NativeProc, NativeProcFn, Visibility};
 
 use super::signature::Body;
-use crate::{object::copy::Copying, prelude::*};
+use crate::{prelude::*, support::copying::Copying};
 
 /// The inside of a `Method` or an `UnboundMethod`.
 #[derive(Clone, Copy)]

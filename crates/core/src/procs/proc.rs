@@ -4,7 +4,7 @@ use super::{
     Binding, MethodObject, new_binding,
     signature::{Body, pass_keywords_through},
 };
-use crate::{object::copy::Copying, prelude::*};
+use crate::{prelude::*, support::copying::Copying};
 
 /// The block as a Proc, for a method that cannot do without one.
 pub fn expect_block(vm: &Vm, block: Block) -> Result<Proc> {

@@ -3,9 +3,9 @@
 use std::cmp::Ordering::{Equal, Greater, Less};
 
 use crate::{
-    array::{check_length, non_negative},
     enumerable::{self, order},
     prelude::*,
+    support::{check_length, non_negative},
 };
 
 /// Calls the method that Range overrides.
@@ -69,7 +69,7 @@ fn size(vm: &Vm, this: Range) -> Result {
     match (this.begin.is_integer(), this.end) {
         (true, Value::NIL) => Ok(vm.float(f64::INFINITY)),
         (true, end) if vm.is_a(end, vm.classes.numeric) => {
-            super::step::count(vm, this.begin, end, Value::fixnum(1), this.exclusive)
+            crate::numeric::steps::count(vm, this.begin, end, Value::fixnum(1), this.exclusive)
         }
         _ if vm.responds_to(this.begin, "succ", false)? => Ok(Value::NIL),
         _ => Err(cannot_iterate(vm, this.begin)),
@@ -204,8 +204,13 @@ fn minmax(vm: &Vm, this: Range, block: Block) -> Result {
     Ok(vm.array(&[vm.call(this, "min", &[])?, vm.call(this, "max", &[])?]).value())
 }
 
-/// The sum of a range of integers, without visiting them.
-pub(crate) fn integer_sum(vm: &Vm, range: Range, initial: Value) -> Result {
+/// `Enumerable#sum` with no block. A range of integers is added up without visiting them.
+#[primitive]
+fn enumerable_sum(vm: &Vm, collection: Value, initial: Value) -> Result {
+    let is_whole = |range: &Range| [range.begin, range.end, initial].iter().all(|value| value.is_integer());
+    let Some(range) = collection.as_range().filter(is_whole) else {
+        return crate::enumerable::sum::of_elements(vm, collection, initial);
+    };
     let ends = vm.call(range.begin, "+", &[last_integer(vm, range)?])?;
     let half = vm.call(vm.call(ends, "*", &[size(vm, range)?])?, "/", &[Value::fixnum(2)])?;
     vm.call(initial, "+", &[half])

@@ -6,7 +6,6 @@ mod elements;
 pub mod span;
 pub mod step;
 
-pub(crate) use elements::integer_sum;
 use vernacular_vm::RangeData;
 
 use crate::{

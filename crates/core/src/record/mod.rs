@@ -9,10 +9,10 @@ mod structure;
 use vernacular_vm::{Method, MethodBody, Visibility};
 
 use crate::{
-    array::text::Inspection,
     enumerable::{check_copyable, recursion::guarded_hash},
-    object::names::is_identifier,
+    inspection::Inspection,
     prelude::*,
+    support::names::is_identifier,
 };
 
 /// One member of a class of records.
@@ -240,7 +240,7 @@ fn to_h(vm: &Vm, this: Record, block: Block) -> Result<Hash> {
     let hash = vm.hash_with_capacity(this.len());
     for (index, name) in this.layout.names().enumerate() {
         match (this.get(vm, index)?, block.given()) {
-            (value, Some(block)) => crate::hash::insert_pair(vm, hash, block.call(vm, &[name.value(), value])?)?,
+            (value, Some(block)) => crate::support::insert_pair(vm, hash, block.call(vm, &[name.value(), value])?)?,
             (value, None) => _ = hash.insert(vm, name, value)?,
         }
     }
@@ -294,4 +294,9 @@ fn initialize_copy(vm: &Vm, this: Record, original: Value) -> Result {
         this.fill(vm, Record { object: original, ..this }.values(vm)?.as_slice())?;
     }
     Ok(this.object)
+}
+
+/// Whether a class is a Struct or a Data.
+pub(crate) fn is_record(vm: &Vm, class: Class) -> bool {
+    class.inherits(vm.classes.structure) || class.inherits(vm.classes.data)
 }

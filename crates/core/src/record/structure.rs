@@ -6,8 +6,8 @@ use super::{Record, finish_class, hosted, install, layout_of, new_class};
 use crate::{
     array::{self, dig_further, text::join},
     enumerable::enumerator::sized_enumerator,
-    object::names::is_constant_name,
     prelude::*,
+    support::names::is_constant_name,
 };
 
 #[method(Struct, "new", singleton)]

@@ -2,9 +2,9 @@
 
 use super::option::{self, letters};
 use crate::{
-    encoding,
+    encoding::{self, is_printable},
     prelude::*,
-    string::{ascii_in, unicode::is_printable},
+    string::ascii_in,
 };
 
 /// A source as it would be written between slashes. Characters that `shown_in` lacks become escapes.

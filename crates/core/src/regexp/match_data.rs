@@ -112,7 +112,7 @@ pub fn number_from_either_end(vm: &Vm, found: &MatchData, which: Value) -> Resul
     if let Some(number) = found.number_for(vm, which)? {
         return Ok(Some(number));
     }
-    Ok(match crate::io::to_i32(vm, which)? {
+    Ok(match crate::support::to_i32(vm, which)? {
         index @ 0.. => Some(index as usize),
         index => found.groups.count().checked_add_signed(index as isize),
     })

@@ -4,6 +4,7 @@
 //! and caches it, and [`search`] runs it over a string in any encoding.
 
 mod find;
+pub mod index;
 pub mod last_match;
 mod literal;
 pub mod match_data;

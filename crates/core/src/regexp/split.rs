@@ -91,7 +91,7 @@ fn separator(vm: &Vm, given: Option<Value>) -> Result<Option<Pattern>> {
 
 #[method(String, "split")]
 fn split(vm: &Vm, this: Str, pattern: Option<Value>, limit: Option<Value>, block: Block) -> Result {
-    let limit = limit.map_or(Ok(0), |limit| crate::io::to_i32(vm, limit))?;
+    let limit = limit.map_or(Ok(0), |limit| crate::support::to_i32(vm, limit))?;
     let pattern = if limit == 1 { None } else { separator(vm, pattern)? };
     let subject = if block.is_given() { snapshot(vm, this) } else { this };
     let cuts_left = if limit > 0 { limit as usize - 1 } else { usize::MAX };

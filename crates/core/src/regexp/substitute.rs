@@ -13,7 +13,7 @@ use super::{
 use crate::{
     enumerable::enumerator::unsized_enumerator,
     prelude::*,
-    string::{check_size, overwrite},
+    support::{check_size, overwrite},
 };
 
 /// What takes the place of each match.

@@ -6,7 +6,7 @@
 use vernacular_vm::encoding::Measure;
 
 use super::option;
-use crate::{prelude::*, string::unicode};
+use crate::prelude::*;
 
 type Outcome<T = ()> = std::result::Result<T, &'static str>;
 
@@ -34,7 +34,7 @@ pub struct Translation {
 pub fn stand_in(code: u32, encoding: Encoding) -> char {
     const PRIVATE: std::ops::Range<u32> = 0xf0000..0x110000;
     let private = || char::from_u32(PRIVATE.start + code % PRIVATE.len() as u32);
-    unicode::to_char(code, encoding).or_else(private).unwrap_or(char::REPLACEMENT_CHARACTER)
+    crate::encoding::to_char(code, encoding).or_else(private).unwrap_or(char::REPLACEMENT_CHARACTER)
 }
 
 /// The options in force within a group.

@@ -6,8 +6,8 @@ use super::{Set, SetData, each_member, each_of, empty, empty_like, includes, ins
 use crate::{
     enumerable::enumerator::sized_enumerator,
     hash::{find_entry, unordered_hash},
-    object::copy::Copying,
     prelude::*,
+    support::copying::Copying,
 };
 
 fn duplicate(vm: &Vm, set: Set) -> Result<Set> {

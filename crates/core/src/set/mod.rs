@@ -7,9 +7,9 @@ mod algebra;
 use vernacular_vm::Allocator;
 
 use crate::{
-    array::text::Inspection,
     enumerable::{check_copyable, enumerator::sized_enumerator},
     hash::{each_entry, refuse_if_iterating, retain},
+    inspection::Inspection,
     prelude::*,
 };
 
@@ -215,7 +215,7 @@ fn replace(vm: &Vm, this: Set, source: Value) -> Result<Set> {
         return Ok(this);
     }
     let members = vm.array(&[]);
-    each_of(vm, source, |member| crate::array::append(vm, members, member))?;
+    each_of(vm, source, |member| crate::support::append(vm, members, member))?;
     merge(vm, clear(vm, this)?, [members.value()][..].into())
 }
 

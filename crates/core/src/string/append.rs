@@ -1,29 +1,12 @@
 //! Joining and repeating strings.
 
-use vernacular_vm::{
-    CodeRange,
-    encoding::{CharBytes, Form},
-};
+use vernacular_vm::CodeRange;
 
 use super::check_size;
-use crate::{encoding::check_compatible, prelude::*};
-
-/// The bytes of the character with a code, or the `RangeError` that `Integer#chr` raises.
-pub fn character(vm: &Vm, code: Value, encoding: Encoding) -> Result<CharBytes> {
-    let Some(code) = code.as_fixnum() else { return Err(vm.range_error("bignum out of char range")) };
-    let most = match encoding.form() {
-        _ if encoding.is_single_byte() => u8::MAX.into(),
-        Form::Utf8 => char::MAX.into(),
-        Form::EucJp => 0xff_ffff,
-        _ => u32::MAX,
-    };
-    match u32::try_from(code) {
-        Ok(code) if code <= most => encoding
-            .encode(code)
-            .ok_or_else(|| vm.range_error(format!("invalid codepoint 0x{code:X} in {}", encoding.name()))),
-        _ => Err(vm.range_error(format!("{code} out of char range"))),
-    }
-}
+use crate::{
+    encoding::{character, check_compatible},
+    prelude::*,
+};
 
 fn push_code(vm: &Vm, this: Str, code: Value) -> Result<()> {
     vm.check_frozen(this)?;

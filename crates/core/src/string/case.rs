@@ -145,7 +145,7 @@ fn mapped(vm: &Vm, this: Str, case: Case, rules: Rules) -> Result<Str> {
     for (index, bytes) in this.chars().enumerate() {
         let code = encoding.decode(bytes).map(|(code, _)| code).filter(|&code| code < 0x80 || has_table);
         text.clear();
-        if let Some(character) = code.and_then(|code| unicode::to_char(code, encoding)) {
+        if let Some(character) = code.and_then(|code| encoding::to_char(code, encoding)) {
             push_mapped(character, case, if has_table { rules } else { Rules::Ascii }, index == 0, &mut text);
         }
         // A letter stays as it is if the encoding lacks its other case.

@@ -87,7 +87,7 @@ fn order_with_other(vm: &Vm, this: Str, other: Value) -> Result<Option<Ordering>
     }
     let asked = vm.guard_recursion("<=>", [this.value(); 2], || vm.try_call(other, "<=>", &[this.value()]))?;
     let Some(answer) = asked.flatten().and_then(Value::non_nil) else { return Ok(None) };
-    Ok(Some(crate::object::comparable::ordering_of(vm, answer, this.value(), other)?.reverse()))
+    Ok(Some(crate::support::comparable::ordering_of(vm, answer, this.value(), other)?.reverse()))
 }
 
 #[method(String, "casecmp")]

@@ -7,7 +7,7 @@ use std::{
     sync::Mutex,
 };
 
-use crate::{encoding::check_ascii_compatible, io::errno::OrRaise, prelude::*};
+use crate::{encoding::check_ascii_compatible, prelude::*, system::errno::OrRaise};
 
 const LIBRARY: &CStr = if cfg!(target_os = "macos") { c"libSystem.B.dylib" } else { c"libcrypt.so.1" };
 

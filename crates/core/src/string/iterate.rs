@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{decode, unicode};
-use crate::{array, prelude::*};
+use crate::{prelude::*, support};
 
 /// Yields what `produce` emits and returns the string, or without a block returns it all in an array.
 pub(super) fn list_or_yield(
@@ -17,14 +17,14 @@ pub(super) fn list_or_yield(
         return Ok(this.value());
     }
     let items = vm.array(&[]);
-    produce(&mut |item| array::append(vm, items, item))?;
+    produce(&mut |item| support::append(vm, items, item))?;
     Ok(items.value())
 }
 
 #[method(String, "bytes")]
 fn bytes(vm: &Vm, this: Str, block: Block) -> Result {
     if !block.is_given() {
-        array::check_length(vm, this.len())?;
+        support::check_length(vm, this.len())?;
         return Ok(vm.array_from(this.bytes().iter().map(|&byte| Value::fixnum(byte.into()))).value());
     }
     list_or_yield(vm, this, block, |emit| {

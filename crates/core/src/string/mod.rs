@@ -8,7 +8,6 @@ pub mod compare;
 mod crypt;
 pub mod format;
 pub mod index;
-pub mod inspect;
 mod iterate;
 pub mod lines;
 mod pack;
@@ -20,25 +19,11 @@ mod translate;
 mod trim;
 pub mod unicode;
 
-pub use append::character;
-
 use crate::{
-    encoding::{self, ToEncoding},
+    encoding::{self, ToEncoding, character},
     prelude::*,
+    support::{check_size, overwrite},
 };
-
-/// Raises unless a string may have this many bytes.
-#[inline]
-pub fn check_size(vm: &Vm, length: usize) -> Result<usize> {
-    vm.check_length(length, Str::MAX_LENGTH, "string")
-}
-
-/// Gives a string another's bytes and encoding.
-#[inline]
-pub fn overwrite(this: Str, source: Str) -> Str {
-    this.assign(source, 0..source.len());
-    this
-}
 
 /// The result of a method such as `upcase!`: the string with new contents, or nil if there are none.
 fn apply(this: Str, changed: Option<Str>) -> Option<Str> {

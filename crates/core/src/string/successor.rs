@@ -21,7 +21,7 @@ enum Kind {
 }
 
 fn kind(code: u32, encoding: Encoding) -> Option<Kind> {
-    let character = unicode::to_char(code, encoding).filter(|_| code < 0x100 || encoding.is_unicode())?;
+    let character = crate::encoding::to_char(code, encoding).filter(|_| code < 0x100 || encoding.is_unicode())?;
     if unicode::is_digit(character) { Some(Kind::Digit) } else { character.is_alphabetic().then_some(Kind::Letter) }
 }
 

@@ -6,21 +6,6 @@ use unicode_normalization::UnicodeNormalization;
 use super::{check_size, overwrite};
 use crate::{encoding, prelude::*};
 
-/// The Unicode character that a code stands for in an encoding.
-pub fn to_char(code: u32, encoding: Encoding) -> Option<char> {
-    if code < 0x80 || encoding.is_unicode() { char::from_u32(code) } else { encoding::to_unicode(code, encoding) }
-}
-
-/// Whether `inspect` may show a character as it is.
-pub fn is_printable(code: u32, encoding: Encoding) -> bool {
-    match code {
-        ..0x80 => (0x20..0x7f).contains(&code),
-        0x100.. if !encoding.is_unicode() => true,
-        _ => to_char(code, encoding)
-            .is_some_and(|it| !it.is_control() && TABLES.is_code_ctype(it.into(), classes::ONIGENC_CTYPE_PRINT)),
-    }
-}
-
 /// Whether a character is a decimal digit in any script.
 pub(super) fn is_digit(character: char) -> bool {
     TABLES.is_code_ctype(character.into(), classes::ONIGENC_CTYPE_DIGIT)

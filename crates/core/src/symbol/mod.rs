@@ -1,7 +1,5 @@
 //! `Symbol`. Its case methods are with `String`'s, and those that search by pattern are with `Regexp`.
 
-pub mod name;
-
 use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
@@ -10,7 +8,7 @@ use vernacular_vm::{CodeRange, MethodBody, Visibility};
 use crate::{
     encoding,
     prelude::*,
-    string::{compare, index, search, successor},
+    string::{compare, search, successor},
 };
 
 /// The strings that `Symbol#name` has given, each with its symbol's version.
@@ -39,7 +37,7 @@ fn all_symbols(vm: &Vm, _: Value) -> Array {
 
 /// The name as a new string. A long one shares its bytes with the frozen name.
 #[inline]
-fn text(vm: &Vm, this: Symbol) -> Str {
+pub(crate) fn text(vm: &Vm, this: Symbol) -> Str {
     const LONG: usize = 256;
     let text = if this.bytes(vm).len() > LONG { frozen_name(vm, this).copy(vm) } else { this.to_str(vm) };
     text.set_code_range((text.encoding() == Encoding::US_ASCII).then_some(CodeRange::Ascii));
@@ -111,11 +109,6 @@ fn is_empty(vm: &Vm, this: Symbol) -> bool {
 #[method(Symbol, "encoding")]
 fn encoding_object(vm: &Vm, this: Symbol) -> Value {
     encoding::to_value(vm, this.encoding(vm))
-}
-
-#[method(Symbol, "[]", "slice")]
-fn element(vm: &Vm, this: Symbol, index: Value, extra: Option<Value>) -> Result<Option<Str>> {
-    index::element(vm, text(vm, this), index, extra)
 }
 
 #[method(Symbol, "end_with?")]

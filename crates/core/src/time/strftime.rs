@@ -9,7 +9,7 @@ use super::{
     calendar::{Civil, MONTHS, WEEKDAYS},
     exactly, small, split,
 };
-use crate::{io::errno, prelude::*};
+use crate::{prelude::*, system::errno};
 
 /// What a format is filled in from.
 pub struct Subject<'a> {

@@ -168,7 +168,7 @@ impl Generator<'_> {
         let indent = &self.state.indent;
         if !indent.is_empty() && (outdent == 0 || !newline.is_empty()) {
             let levels = usize::try_from(self.state.depth.saturating_sub(outdent)).unwrap_or(0);
-            let width = vernacular_core::string::check_size(self.vm, levels.saturating_mul(indent.len()))?;
+            let width = vernacular_core::support::check_size(self.vm, levels.saturating_mul(indent.len()))?;
             self.vm.ensure_growth(&self.out, width)?;
             (0..levels).for_each(|_| self.out.extend_from_slice(indent));
         }
@@ -258,6 +258,6 @@ fn json_generate(vm: &Vm, state: Gc<State>, object: Value, as_builtin: bool) -> 
     let result = if as_builtin { generator.builtin(object) } else { generator.value(object, true) };
     state.edit().depth = depth;
     result?;
-    vernacular_core::string::check_size(vm, generator.out.len())?;
+    vernacular_core::support::check_size(vm, generator.out.len())?;
     Ok(vm.string(generator.out))
 }

@@ -8,14 +8,14 @@ use std::{ffi::c_int, io, os::fd::RawFd};
 
 use libc::{sockaddr, socklen_t};
 use vernacular_core::{
-    io::{
-        Io, Mode, Streaming,
-        errno::OrRaise,
-        sys::{self, checked},
-    },
+    io::{Io, Mode, Streaming},
     numeric::ToSmallInt as Int,
     prelude::*,
-    string::check_size,
+    support::check_size,
+    system::{
+        errno::OrRaise,
+        files::{self as sys, checked},
+    },
 };
 
 #[setup]
@@ -103,7 +103,7 @@ fn socket_join(vm: &Vm, socket: Io, ToStr(address): ToStr, connects: bool) -> Re
     let call = if connects { libc::connect } else { libc::bind };
     // SAFETY: it reads as many bytes as the string has.
     let result = checked(unsafe { call(socket.descriptor(vm)?, address.bytes().as_ptr().cast(), address.len() as _) });
-    Ok(result.unwrap_or_else(|error| vernacular_core::io::errno::number(&error)))
+    Ok(result.unwrap_or_else(|error| vernacular_core::system::errno::number(&error)))
 }
 
 #[primitive]

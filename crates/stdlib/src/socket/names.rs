@@ -7,9 +7,9 @@ use std::{
 };
 
 use vernacular_core::{
-    io::{errno::OrRaise, sys::checked},
     numeric::ToSmallInt as Int,
     prelude::*,
+    system::{errno::OrRaise, files::checked},
 };
 
 use super::binary;

@@ -5,8 +5,9 @@ mod write;
 
 use vernacular_core::{
     encoding::{self, ToEncoding},
-    io::{Opening, errno, marked_encoding},
+    io::{Opening, marked_encoding},
     prelude::*,
+    system::errno,
 };
 use vernacular_vm::Allocator;
 

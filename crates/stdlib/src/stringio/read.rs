@@ -1,11 +1,11 @@
 //! Reading from a `StringIO`.
 
 use vernacular_core::{
-    array,
     encoding::invalid_bytes,
     io::{LineFormat, encoded_separator, enumerator, set_last_line},
     prelude::*,
-    string::{lines::first_line, overwrite},
+    string::lines::first_line,
+    support::{self, overwrite},
 };
 
 use super::{StringIo, Tape, invalid_argument};
@@ -158,7 +158,7 @@ fn each_line(vm: &Vm, this: StringIo, args: Args, block: Block) -> Result {
 fn readlines(vm: &Vm, this: StringIo, args: Args) -> Result<Array> {
     let (format, lines) = (LineFormat::parse(vm, args)?.check_progress(vm, "readlines")?, vm.array(&[]));
     while let Some(line) = next_line(vm, this, format)? {
-        array::append(vm, lines, line)?;
+        support::append(vm, lines, line)?;
     }
     Ok(lines)
 }

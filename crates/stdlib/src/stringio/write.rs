@@ -1,10 +1,10 @@
 //! Writing to a `StringIO`, and pushing text back.
 
 use vernacular_core::{
-    encoding::try_transcode,
+    encoding::{character, try_transcode},
     io::write as output,
     prelude::*,
-    string::{character, check_size},
+    support::check_size,
 };
 
 use super::{StringIo, Tape, invalid_argument};

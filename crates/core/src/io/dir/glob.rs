@@ -7,8 +7,9 @@ use super::{
     pattern::{Flags, expand_braces, first_wildcard_end, literal, matches_name},
 };
 use crate::{
-    io::{encoding::default_external, file::ToPath, sys},
+    io::{encoding::default_external, file::ToPath},
     prelude::*,
+    system::files as sys,
 };
 
 enum Step<'a> {

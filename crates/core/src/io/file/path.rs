@@ -11,9 +11,9 @@ use std::{
 use vernacular_vm::FromValue;
 
 use crate::{
-    io::{encoding::default_external, errno::OrRaise},
+    io::encoding::default_external,
     prelude::*,
-    process::{self, sys::Key},
+    system::{self, errno::OrRaise, process::Key},
 };
 
 /// How many links a path may lead through.
@@ -192,9 +192,9 @@ pub(crate) fn home_directory(vm: &Vm, user: &[u8]) -> Result<Str> {
     let home = match user {
         [] => std::env::var_os("HOME")
             .map(OsStringExt::into_vec)
-            .or_else(|| process::sys::user(Key::Id(process::sys::getuid())).map(|user| user.home))
+            .or_else(|| system::process::user(Key::Id(system::process::getuid())).map(|user| user.home))
             .ok_or_else(|| vm.argument_error("couldn't find HOME environment -- expanding '~'"))?,
-        name => process::sys::user(Key::Name(name))
+        name => system::process::user(Key::Name(name))
             .map(|user| user.home)
             .ok_or_else(|| vm.argument_error([b"user ", name, b" doesn't exist"].concat()))?,
     };

@@ -7,9 +7,10 @@ use vernacular_vm::{Allocator, FromValue};
 
 use super::ToPath;
 use crate::{
-    io::{Io, Streaming, errno::OrRaise, known, sys, try_io},
+    io::{Io, Streaming, known, try_io},
     prelude::*,
-    process, time,
+    system::{self, errno::OrRaise, files as sys},
+    time,
 };
 
 /// The inside of a `File::Stat`.
@@ -157,7 +158,7 @@ questions! {
     is_setuid names_setuid ["setuid?"] -> bool: |status| status.st_mode & libc::S_ISUID != 0;
     is_setgid names_setgid ["setgid?"] -> bool: |status| status.st_mode & libc::S_ISGID != 0;
     is_sticky names_sticky ["sticky?"] -> bool: |status| status.st_mode & libc::S_ISVTX != 0;
-    is_owned names_owned ["owned?"] -> bool: |status| status.st_uid == process::sys::geteuid();
+    is_owned names_owned ["owned?"] -> bool: |status| status.st_uid == system::process::geteuid();
     is_group_owned names_group_owned ["grpowned?"] -> bool: |status| is_in_group(status, false);
     is_empty names_empty ["zero?", "empty?"] -> bool: |status| status.st_size == 0;
     size_if_any named_size_if_any ["size?"] -> Option<i64>: |status| Some(status.st_size).filter(|&size| size > 0);
@@ -170,12 +171,12 @@ fn permissions_if(status: &stat, bit: mode_t) -> Option<i64> {
 }
 
 fn is_in_group(status: &stat, real: bool) -> bool {
-    status.st_gid == if real { process::sys::getgid() } else { process::sys::getegid() }
-        || process::sys::groups().contains(&status.st_gid)
+    status.st_gid == if real { system::process::getgid() } else { system::process::getegid() }
+        || system::process::groups().contains(&status.st_gid)
 }
 
 fn permits(status: &stat, access: i32, real: bool) -> bool {
-    let shift = match if real { process::sys::getuid() } else { process::sys::geteuid() } {
+    let shift = match if real { system::process::getuid() } else { system::process::geteuid() } {
         0 => return access != libc::X_OK || status.st_mode & 0o111 != 0,
         user if user == status.st_uid => 6,
         _ if is_in_group(status, real) => 3,

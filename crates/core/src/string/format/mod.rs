@@ -347,7 +347,7 @@ fn interpolate(vm: &Vm, this: Str, argument: Value) -> Result<Str> {
     match vm.try_array(argument)? {
         Some(args) => {
             // Converting one argument may change the array, and only a live array keeps the others alive.
-            let args = crate::array::copy(vm, args);
+            let args = crate::support::copy(vm, args);
             let formatted = sprintf(vm, this, args.as_slice());
             std::hint::black_box(args);
             formatted

@@ -3,7 +3,10 @@
 use num_bigint::{BigInt, Sign};
 
 use super::{Count, Directive, Layout, NumberKind, POINTEES, Template, digit_place, pointer_to, text};
-use crate::{array, prelude::*, string::check_size};
+use crate::{
+    prelude::*,
+    support::{self, check_size},
+};
 
 /// Takes each value, and says whether it wants more.
 type Sink<'a> = &'a mut dyn FnMut(Value) -> Result<bool>;
@@ -161,7 +164,7 @@ impl<'a> Unpacker<'a> {
         match (letter, layout) {
             (_, Some(layout)) => {
                 let missing = (self.pads && count != Count::All).then_some(Value::NIL);
-                array::check_length(self.vm, count.or(1, 0))?;
+                support::check_length(self.vm, count.or(1, 0))?;
                 self.repeat(times, sink, |unpacker| Ok(unpacker.number(layout)?.or(missing)))
             }
             (b'U', _) => self.repeat(times, sink, Self::code_point),
@@ -199,12 +202,12 @@ fn unpack(vm: &Vm, this: Str, ToStr(template): ToStr, keywords: Keywords, block:
     if block.is_given() {
         // The block may change the string.
         let snapshot = this.copy(vm);
-        crate::object::copy::copy_variables(vm, snapshot.value(), this.value());
+        crate::support::copying::copy_variables(vm, snapshot.value(), this.value());
         unpack_into(vm, snapshot, template, keywords, false, &mut |value| block.call(vm, &[value]).map(|_| true))?;
         return Ok(None);
     }
     let values = vm.array(&[]);
-    unpack_into(vm, this, template, keywords, true, &mut |value| array::append(vm, values, value).map(|()| true))?;
+    unpack_into(vm, this, template, keywords, true, &mut |value| support::append(vm, values, value).map(|()| true))?;
     Ok(Some(values))
 }
 

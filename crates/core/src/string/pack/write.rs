@@ -1,11 +1,7 @@
 //! `Array#pack`.
 
 use super::{Count, Directive, Layout, NumberKind, POINTEES, Template, digit_place, pointer_to, text};
-use crate::{
-    numeric::to_big,
-    prelude::*,
-    string::{bytes::low_bits, check_size},
-};
+use crate::{numeric::to_big, prelude::*, string::bytes::low_bits, support::check_size};
 
 struct Packer<'a> {
     vm: &'a Vm,

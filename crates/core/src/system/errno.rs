@@ -5,8 +5,9 @@ use std::io;
 use rustc_hash::FxHashMap;
 use vernacular_vm::Constant;
 
-use super::sys;
+use super::files as sys;
 use crate::prelude::*;
+use vernacular_vm::Unwind;
 
 /// Lists names with their numbers. Those that this system lacks have the number zero.
 macro_rules! errors {
@@ -57,7 +58,7 @@ impl Native for ErrorClasses {
     }
 }
 
-pub(super) fn define_classes(vm: &Vm) {
+pub(crate) fn define_classes(vm: &Vm) {
     let (classes, number_name) = (&mut vm.state::<ErrorClasses>().edit().0, vm.symbol("Errno"));
     classes.reserve(ERRORS.len());
     for &(name, number) in ERRORS {
@@ -154,7 +155,7 @@ fn initialize(vm: &Vm, this: Value, args: Args) -> Result<()> {
         vm.check_arity(args.len(), 0, Some(2))?;
         (argument(0), own_number(vm, class.value())?.non_nil(), argument(1))
     };
-    let number = errno.map(|errno| super::to_i32(vm, errno)).transpose()?;
+    let number = errno.map(|errno| crate::support::to_i32(vm, errno)).transpose()?;
     let specific = number.and_then(|number| class_for(vm, number)).filter(|_| class == vm.classes.system_call_error);
     if let (Some(specific), Some(cell)) = (specific, this.cell()) {
         cell.set_class(specific);
@@ -186,4 +187,13 @@ fn matches(vm: &Vm, this: Class, error: Value) -> Result<bool> {
     let number =
         vm.ivar(error, "errno").non_nil().map_or_else(|| vm.try_call(error, "errno", &[]), |own| Ok(Some(own)))?;
     number.map_or(Ok(false), |number| vm.equal(number, own_number(vm, this.value())?))
+}
+
+/// Raises the `Errno::EPIPE` of a standard stream, which ends the program quietly if nothing rescues it.
+pub fn broken_pipe(vm: &Vm) -> Raised {
+    let unwind = vm.take_unwind(raise(vm, libc::EPIPE, b""));
+    if let Unwind::Exception(error) = unwind {
+        vm.init_ivar(error, "signo", Value::fixnum(libc::SIGPIPE.into()));
+    }
+    vm.unwind(unwind)
 }

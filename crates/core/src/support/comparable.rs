@@ -63,3 +63,22 @@ fn clamp(vm: &Vm, this: Value, first: Value, second: Option<Value>) -> Result {
         _ => Ok(this),
     }
 }
+
+/// `left <=> right`
+#[inline]
+pub fn try_compare(vm: &Vm, left: Value, right: Value) -> Result<Option<Ordering>> {
+    if let (Some(left), Some(right)) = (left.as_fixnum(), right.as_fixnum()) {
+        return Ok(Some(left.cmp(&right)));
+    }
+    if let (Some(left), Some(right)) = (left.as_flonum(), right.as_flonum()) {
+        return Ok(left.partial_cmp(&right));
+    }
+    vm.call(left, "<=>", &[right])?.non_nil().map(|answer| ordering_of(vm, answer, left, right)).transpose()
+}
+
+/// `left <=> right`, which must have an answer.
+#[inline]
+#[primitive("compare_elements")]
+pub fn compare(vm: &Vm, left: Value, right: Value) -> Result<Ordering> {
+    try_compare(vm, left, right)?.ok_or_else(|| comparison_failed(vm, left, right))
+}

@@ -57,7 +57,7 @@ macro_rules! calls {
         #[doc = concat!("`", stringify!($name), "(2)`")]
         pub fn $name($($argument: $type),*) -> std::io::Result<$result> {
             // SAFETY: each pointer comes from a reference, and is only read during the call.
-            $crate::io::sys::checked(unsafe { libc::$name($($crate::io::sys::Argument::raw($argument)),*) })
+            $crate::system::files::checked(unsafe { libc::$name($($crate::system::files::Argument::raw($argument)),*) })
         }
     )*};
 }

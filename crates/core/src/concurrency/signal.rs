@@ -17,11 +17,15 @@ use libc::*;
 use rustc_hash::FxHashMap;
 use vernacular_vm::{Interrupt, Interrupts};
 
-use super::sys::{self, Disposition};
 use crate::{
     concurrency,
-    io::{self, errno::OrRaise, to_i32},
     prelude::*,
+    support::to_i32,
+    system::{
+        errno::OrRaise,
+        files,
+        process::{self as sys, Disposition},
+    },
 };
 
 /// One more than the highest number of a signal.
@@ -60,7 +64,7 @@ extern "C" fn count(signal: c_int) {
         interrupts.request(Interrupt::Handler);
     }
     if let (true, fd @ 0..) = (is_first, DOORBELL[1].load(SeqCst)) {
-        io::sys::write(fd, b"!", None).ok();
+        files::write(fd, b"!", None).ok();
     }
 }
 
@@ -85,13 +89,13 @@ pub(crate) fn is_pending() -> bool {
 /// A descriptor that a signal makes readable.
 pub(crate) fn doorbell() -> Option<RawFd> {
     if DOORBELL[0].load(SeqCst) < 0 {
-        DOORBELL.iter().zip(io::sys::pipe().ok()?).for_each(|(end, fd)| end.store(fd, SeqCst));
+        DOORBELL.iter().zip(files::pipe().ok()?).for_each(|(end, fd)| end.store(fd, SeqCst));
     }
     Some(DOORBELL[0].load(SeqCst))
 }
 
 pub(crate) fn silence_doorbell() {
-    if io::sys::read(DOORBELL[0].load(SeqCst), &mut Vec::new(), 1 << 12, None)
+    if files::read(DOORBELL[0].load(SeqCst), &mut Vec::new(), 1 << 12, None)
         .is_err_and(|error| error.raw_os_error() == Some(EBADF))
     {
         DOORBELL.iter().for_each(|end| end.store(-1, SeqCst));
@@ -99,10 +103,10 @@ pub(crate) fn silence_doorbell() {
 }
 
 /// The child of a `fork` shares no doorbell with its parent, and is in none of its handlers.
-pub(super) fn forget_parent(vm: &Vm) {
+pub(crate) fn forget_parent(vm: &Vm) {
     let traps = vm.state::<Traps>().edit();
     (traps.is_handling, traps.postponed) = Default::default();
-    DOORBELL.iter().map(|end| end.swap(-1, SeqCst)).filter(|&fd| fd >= 0).for_each(|fd| drop(io::sys::close(fd)));
+    DOORBELL.iter().map(|end| end.swap(-1, SeqCst)).filter(|&fd| fd >= 0).for_each(|fd| drop(files::close(fd)));
 }
 
 #[derive(Default)]
@@ -122,7 +126,7 @@ impl Native for Traps {
     }
 }
 
-pub(super) fn install(vm: &Vm) {
+pub(crate) fn install(vm: &Vm) {
     if INTERRUPTS.set(vm.interrupts().clone()).is_err() {
         return;
     }
@@ -151,7 +155,7 @@ fn handle(vm: &Vm, signal: c_int) -> Result<()> {
             concurrency::raise_in_main_thread(vm, vm.instantiate(class, [argument][..].into(), Block::NONE)?);
             Ok(())
         }
-        Some(b"EXIT") => Err(super::system_exit(vm, 0, b"exit")),
+        Some(b"EXIT") => Err(crate::exception::system_exit(vm, 0, b"exit")),
         Some(_) => Ok(()),
         None if command.is_nil() => Ok(()),
         None if command.as_string().is_some() => {
@@ -184,13 +188,13 @@ pub(crate) fn run_handlers(vm: &Vm) -> Result<bool> {
 }
 
 /// Runs the handler of `EXIT`, if it has not run.
-pub(super) fn run_exit_handler(vm: &Vm) -> Result<()> {
+pub(crate) fn run_exit_handler(vm: &Vm) -> Result<()> {
     let result = handle(vm, 0);
     vm.state::<Traps>().edit().commands.remove(&0);
     result
 }
 
-pub(super) fn name_of(signal: c_int) -> Option<&'static str> {
+pub(crate) fn name_of(signal: c_int) -> Option<&'static str> {
     NAMES.iter().find(|entry| entry.1 == signal).map(|entry| entry.0)
 }
 

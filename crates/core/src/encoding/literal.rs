@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use super::{check_size, unicode::is_printable};
-use crate::{encoding, prelude::*};
+use super::is_printable;
+use crate::{encoding, prelude::*, support::check_size};
 
 /// The control characters that have escapes of their own, with the letters.
 const ESCAPES: [(u8, u8); 8] =

@@ -83,8 +83,10 @@ fn is_unique(vm: &Vm, object: Value) -> bool {
 pub fn copy_variables(vm: &Vm, copy: Value, original: Value) {
     vm.copy_ivars(copy, original);
     // Only an object that has an id can have finalizers.
-    if vm.remove_ivar(copy, "object_id").is_some() {
-        super::finalizers::share(vm, copy, original);
+    if vm.remove_ivar(copy, "object_id").is_some()
+        && let Some(share) = vm.state::<super::hooks::Hooks>().share_finalizers
+    {
+        share(vm, copy, original);
     }
 }
 
@@ -105,7 +107,7 @@ fn dup(vm: &Vm, this: Value) -> Result {
     if let Some(array) =
         this.as_array().filter(|_| vm.class_of(this) == vm.classes.array && has_core_hooks(vm.classes.array))
     {
-        let copy = crate::array::copy(vm, array).value();
+        let copy = crate::support::copy(vm, array).value();
         copy_variables(vm, copy, this);
         return Ok(copy);
     }

@@ -1,9 +1,8 @@
 //! Which symbols can be written without quotes.
 
 use crate::{
-    encoding,
+    encoding::{self, is_printable, literal::quote},
     prelude::*,
-    string::{inspect::quote, unicode::is_printable},
 };
 
 const OPERATORS: [&str; 28] = [

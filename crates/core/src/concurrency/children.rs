@@ -5,11 +5,12 @@ use std::{io, time::Duration};
 use libc::{WCOREDUMP, WEXITSTATUS, WIFEXITED, WIFSIGNALED, WIFSTOPPED, WNOHANG, WSTOPSIG, WTERMSIG};
 use vernacular_vm::FromValue;
 
-use super::{signal, sys};
+use super::signal;
 use crate::{
     concurrency,
-    io::{errno::OrRaise, to_i32},
     prelude::*,
+    support::to_i32,
+    system::{errno::OrRaise, process as sys},
 };
 
 /// The shortest and the longest time between looks at a child, while other threads run.
@@ -31,7 +32,7 @@ impl FromValue for Status {
 
 impl IntoValue for Status {
     fn into_value(self, vm: &Vm) -> Result {
-        let object = vm.object(vm.convert(vm.state::<super::Known>().status)?);
+        let object = vm.object(vm.convert(vm.state::<Known>().status)?);
         vm.init_ivar(object, "status", Value::fixnum(self.bits.into()));
         vm.init_ivar(object, "pid", Value::fixnum(self.pid.into()));
         Ok(object)
@@ -65,7 +66,7 @@ fn wait_for(vm: &Vm, pid: i32, flags: i32) -> Result<io::Result<Option<Status>>>
     }
 }
 
-pub(super) fn record(vm: &Vm, status: Option<Status>) -> Result<Option<Status>> {
+pub(crate) fn record(vm: &Vm, status: Option<Status>) -> Result<Option<Status>> {
     concurrency::set_last_status(vm, status.into_value(vm)?);
     Ok(status)
 }
@@ -122,7 +123,7 @@ fn detach(vm: &Vm, _: Value, pid: Value) -> Result {
         reap(vm, pid)?.unwrap_or(Status { pid, bits: 0 }).into_value(vm)
     };
     let body = vm.native_proc(vernacular_vm::NativeProc { function, data, arity: 0 }, false);
-    let waiter = vm.call_with(vm.state::<super::Known>().waiter, "start", Args::default(), body.into())?;
+    let waiter = vm.call_with(vm.state::<Known>().waiter, "start", Args::default(), body.into())?;
     vm.call(waiter, "[]=", &[vm.symbol("pid").value(), data]).map(|_| waiter)
 }
 
@@ -134,7 +135,7 @@ fn awaited_pid(vm: &Vm, this: Value) -> Result {
 macro_rules! readers {
     ($($function:ident $name:literal -> $type:ty: |$status:ident| $body:expr;)*) => {$(
         #[method(Process::Status, $name)]
-        pub(super) fn $function(_: &Vm, $status: Status) -> $type {
+        pub(crate) fn $function(_: &Vm, $status: Status) -> $type {
             $body
         }
     )*};
@@ -159,7 +160,7 @@ fn equals(vm: &Vm, this: Value, other: Value) -> Result<bool> {
 }
 
 /// Such as `exit 1`.
-pub(super) fn outcome(Status { bits, .. }: Status) -> String {
+pub(crate) fn outcome(Status { bits, .. }: Status) -> String {
     let signal = |number| {
         signal::name_of(number).map_or(format!("signal {number}"), |name| format!("SIG{name} (signal {number})"))
     };
@@ -178,4 +179,29 @@ fn to_s(_: &Vm, this: Status) -> String {
 #[method(Process::Status, "inspect")]
 fn inspect(vm: &Vm, this: Value) -> Result<String> {
     Ok(format!("#<{}: {}>", vm.class_name(this), to_s(vm, vm.convert(this)?)))
+}
+
+/// What this library needs again, whatever programs do to the constants that name it.
+#[derive(Default)]
+struct Known {
+    status: Value,
+    waiter: Value,
+}
+
+impl Native for Known {
+    const NAME: &'static str = "process classes";
+
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit(&(self.status, self.waiter));
+    }
+}
+
+pub(crate) fn define_classes(vm: &Vm) -> Result<()> {
+    let status = vm.define_class("Process::Status", vm.classes.object);
+    let waiter = vm.define_class("Process::Waiter", vm.classes.thread);
+    for class in [status, waiter] {
+        vm.undefine_method(vm.singleton_class(class)?, "new")?;
+    }
+    *vm.state::<Known>().edit() = Known { status: status.value(), waiter: waiter.value() };
+    Ok(())
 }

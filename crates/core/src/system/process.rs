@@ -10,7 +10,7 @@ use std::{
 
 use libc::{gid_t, pid_t, uid_t};
 
-use crate::io::sys::{calls, checked, filled};
+use crate::system::files::{calls, checked, filled};
 
 calls! {
     kill(pid: pid_t, signal: c_int) -> c_int;
@@ -44,7 +44,7 @@ macro_rules! identities {
 identities!(getuid geteuid getgid getegid);
 
 /// `fork(2)`. The caller has stopped the other threads of the system that could hold a lock.
-pub(super) fn fork() -> io::Result<pid_t> {
+pub(crate) fn fork() -> io::Result<pid_t> {
     // SAFETY: the child needs nothing of the threads that are not copied.
     checked(unsafe { libc::fork() })
 }
@@ -56,7 +56,7 @@ pub fn exit_now(status: c_int) -> ! {
 }
 
 /// Has a command run `prepare` just before it replaces its process. That neither allocates nor locks.
-pub(super) fn before_exec(command: &mut Command, prepare: impl FnMut() -> io::Result<()> + Send + Sync + 'static) {
+pub(crate) fn before_exec(command: &mut Command, prepare: impl FnMut() -> io::Result<()> + Send + Sync + 'static) {
     // SAFETY: the only caller's closure makes nothing but system calls.
     unsafe { command.pre_exec(prepare) };
 }
@@ -158,7 +158,7 @@ pub fn system_names() -> io::Result<[Vec<u8>; 5]> {
 }
 
 /// Sets or removes a variable of the environment. The name is not empty and has no `=`, and neither has a NUL.
-pub(super) fn set_variable(name: &OsStr, value: Option<&OsStr>) {
+pub(crate) fn set_variable(name: &OsStr, value: Option<&OsStr>) {
     // SAFETY: the VM's other threads of the system never read the environment.
     unsafe { value.map_or_else(|| std::env::remove_var(name), |value| std::env::set_var(name, value)) }
 }
