@@ -22,11 +22,17 @@ pub fn is_tightly_capped() -> bool {
     cap().is_some_and(|cap| cap <= 4 << 30)
 }
 
-/// Under a tight cap, has mimalloc map only what it needs and unmap what is freed. It would otherwise take a
-/// gigabyte at a time, and keep it. Call this before anything is allocated.
+/// Under a tight cap, has the allocators map only what they need and unmap what is freed. mimalloc would otherwise take
+/// a gigabyte at a time, and both would keep what they had. Call this before anything is allocated.
 pub extern "C" fn fit_allocator_to_cap() {
     if is_tightly_capped() {
         mimalloc::option_set_enabled(sys::mi_option_disallow_arena_alloc, true);
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        #[allow(unsafe_code)]
+        // SAFETY: it takes any numbers.
+        unsafe {
+            libc::mallopt(libc::M_MMAP_THRESHOLD, 64 << 10)
+        };
     }
 }
 
