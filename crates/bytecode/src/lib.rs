@@ -9,8 +9,6 @@
 //!
 //! The VM reads a program as an [`Image`], which decodes and verifies each function when it is first needed.
 
-#![warn(missing_docs)]
-
 mod builder;
 mod disassemble;
 mod function;

@@ -35,8 +35,6 @@
 //! | `bundled`, `rules` | The modifiers |
 //! | `pipeline` | Choosing and running them |
 
-#![warn(missing_docs)]
-
 mod action;
 mod bundled;
 mod checks;

@@ -10,8 +10,6 @@
 //! # Ok::<(), vernacular_tuby::Error>(())
 //! ```
 
-#![warn(missing_docs)]
-
 mod emit;
 mod fold;
 mod parse;

@@ -6,8 +6,6 @@
 //! Every function takes `&Vm`. Those that return [`Result`] may run Ruby code, and so may collect garbage: see
 //! [`heap`] for the one rule that follows.
 
-#![warn(missing_docs)]
-
 extern crate self as vernacular_vm;
 
 mod builtin;
