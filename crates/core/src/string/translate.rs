@@ -10,6 +10,8 @@ use crate::{encoding::check_compatible, prelude::*};
 
 /// From this length on, it is quicker to translate all of ASCII first than each character as it is met.
 const WORTH_A_TABLE: usize = 512;
+/// Bytes are filtered this many at a time, so that the loop is unrolled and needs no checks.
+const CHUNK: usize = 16;
 
 /// Whether the string is valid, and each ASCII byte in it is a character.
 fn has_plain_ascii(this: Str) -> bool {
@@ -39,16 +41,26 @@ fn for_each_code(vm: &Vm, this: Str, mut action: impl FnMut(u32, &[u8])) -> Resu
     Ok(())
 }
 
+/// Writes the bytes that `keep` accepts, given each one's position, and counts them. The others are written too and
+/// then overwritten, which leaves no branch to guess wrong.
+#[inline(always)]
+fn keep_bytes(kept: &mut [u8], bytes: &[u8], mut keep: impl FnMut(usize, u8) -> bool) -> usize {
+    bytes.iter().enumerate().fold(0, |count, (at, &byte)| {
+        kept[count] = byte;
+        count + usize::from(keep(at, byte))
+    })
+}
+
 /// The characters that `keep` accepts, unless that is all of them.
 fn filtered(vm: &Vm, this: Str, mut keep: impl FnMut(u32) -> bool) -> Result<Option<Str>> {
     let (result, mut length) = (vm.string_in(this.bytes(), this.encoding()), 0);
     let kept = result.edit();
     if this.is_single_byte() {
-        // Every byte is written and only some are counted, which leaves no branch to guess wrong.
-        for &byte in this.bytes() {
-            kept[length] = byte;
-            length += usize::from(keep(byte.into()));
+        let (chunks, rest) = this.bytes().as_chunks::<CHUNK>();
+        for chunk in chunks {
+            length += keep_bytes(&mut kept[length..][..CHUNK], chunk, |_, byte| keep(byte.into()));
         }
+        length += keep_bytes(&mut kept[length..], rest, |_, byte| keep(byte.into()));
     } else {
         for_each_code(vm, this, |code, bytes| {
             kept[length..][..bytes.len()].copy_from_slice(bytes);
@@ -84,15 +96,10 @@ fn deleted(vm: &Vm, this: Str, selectors: &[Value]) -> Result<Option<Str>> {
 
 /// A string of one-byte characters with each run made one, unless it has no runs. Most chunks have none.
 fn without_repeats(vm: &Vm, this: Str) -> Option<Str> {
-    const CHUNK: usize = 16;
     let (bytes, result, mut length) = (this.bytes(), vm.string_in(this.bytes(), this.encoding()), 1);
     let ((chunks, rest), kept) = (bytes.get(1..)?.as_chunks::<CHUNK>(), result.edit());
-    let keep_changes = |kept: &mut [u8], bytes: &[u8], earlier: &[u8]| {
-        bytes.iter().zip(earlier).fold(0, |count, (&byte, &earlier)| {
-            kept[count] = byte;
-            count + usize::from(byte != earlier)
-        })
-    };
+    let keep_changes =
+        |kept: &mut [u8], bytes: &[u8], earlier: &[u8]| keep_bytes(kept, bytes, |at, byte| byte != earlier[at]);
     for (chunk, earlier) in chunks.iter().zip(bytes.as_chunks::<CHUNK>().0) {
         kept[length..][..CHUNK].copy_from_slice(chunk);
         let repeats = chunk.iter().zip(earlier).fold(false, |repeats, (byte, earlier)| repeats | (byte == earlier));
