@@ -28,3 +28,7 @@ waiter = Process.detach(pid)
 Process.kill(:KILL, pid)
 p [waiter.value.termsig, waiter.value.exitstatus] # prints: [9, nil]
 Process.wait # raises: Errno::ECHILD
+
+File.write("bare", "echo \"$1\" >&2\npwd\n", perm: 0o755)
+p IO.popen([File.expand_path("bare"), "no #!"], err: %i[child out], chdir: "/", &:read) # prints: "no #!\n/\n"
+p IO.popen(["sh", "-c", "echo e >&2; pwd"], err: %i[child out], chdir: "/", &:read) # prints: "e\n/\n"

@@ -11,7 +11,7 @@ use std::{
     process,
 };
 
-use libc::{O_CREAT, O_RDONLY, O_TRUNC, O_WRONLY};
+use libc::{EBADF, ENOEXEC, O_CREAT, O_RDONLY, O_TRUNC, O_WRONLY};
 
 use super::{identity, limits, sys};
 use crate::{
@@ -57,6 +57,25 @@ struct Preparation {
 }
 
 impl Preparation {
+    /// The parent's descriptor for each standard stream, if choosing those and a directory is all there is to do.
+    fn only_streams(&self) -> Option<[RawFd; 3]> {
+        let Preparation {
+            descriptors, hidden, process_group: None, limits, umask: None, user: None, group: None, ..
+        } = self
+        else {
+            return None;
+        };
+        let mut streams = [0, 1, 2];
+        for &(fd, source) in descriptors {
+            *streams.get_mut(fd as usize)? = match source {
+                Source::Parent(from) => from,
+                Source::Child(other) => *streams.get(other as usize)?,
+                Source::Closed => return None,
+            };
+        }
+        (hidden.is_empty() && limits.is_empty()).then_some(streams)
+    }
+
     fn run(&self) -> io::Result<()> {
         self.process_group.map(|group| sys::setpgid(0, group)).transpose()?;
         self.limits.iter().try_for_each(|(resource, limit)| sys::set_limit(*resource, limit).map(drop))?;
@@ -307,8 +326,7 @@ impl Command {
         Ok(())
     }
 
-    /// The standard library's form of this, ready to spawn or to replace the process.
-    pub fn build(&mut self) -> io::Result<process::Command> {
+    fn unprepared(&self) -> io::Result<process::Command> {
         let mut command = process::Command::new(self.executable()?);
         command.arg0(&self.words[0]).args(&self.words[1..]);
         if self.clears_environment {
@@ -320,10 +338,40 @@ impl Command {
                 None => command.env_remove(name),
             };
         }
-        self.arrange_descriptors()?;
-        let preparation = self.preparation.clone();
+        Ok(command)
+    }
+
+    fn prepared(&self) -> io::Result<process::Command> {
+        let (mut command, preparation) = (self.unprepared()?, self.preparation.clone());
         sys::before_exec(&mut command, move || preparation.run());
         Ok(command)
+    }
+
+    /// With nothing to run in the child, the standard library does not fork, which costs more as the heap grows.
+    fn spawn_with_streams(&self, streams: [RawFd; 3]) -> io::Result<process::Child> {
+        let [input, output, errors] =
+            streams.map(|fd| files::set_nonblocking(fd, false).and_then(|_| files::own_copy(fd)));
+        let mut command = self.unprepared()?;
+        self.preparation.directory.as_ref().map(|path| command.current_dir(OsStr::from_bytes(path.as_bytes())));
+        command.stdin(input?).stdout(output?).stderr(errors?).spawn()
+    }
+
+    /// Starts the program.
+    pub fn spawn(&mut self) -> io::Result<process::Child> {
+        self.arrange_descriptors()?;
+        match self.preparation.only_streams().map(|streams| self.spawn_with_streams(streams)) {
+            // Only after a fork does a script with no `#!` go to the shell, or a closed stream stay closed.
+            Some(result) if !matches!(result.as_ref().map_err(io::Error::raw_os_error), Err(Some(ENOEXEC | EBADF))) => {
+                result
+            }
+            _ => self.prepared()?.spawn(),
+        }
+    }
+
+    /// Replaces this process with the program. It returns only an error.
+    pub fn exec(&mut self) -> io::Result<()> {
+        self.arrange_descriptors()?;
+        Err(self.prepared()?.exec())
     }
 
     /// Raises for a failure to start, naming the directory if that is what is missing.

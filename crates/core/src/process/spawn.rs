@@ -1,6 +1,6 @@
 //! Starting processes: `spawn`, `system`, backticks, `exec`, `IO.popen` and `fork`.
 
-use std::os::{fd::RawFd, unix::process::CommandExt};
+use std::os::fd::RawFd;
 
 use super::{
     command::{Command, Source, to_flag, try_hash},
@@ -24,7 +24,7 @@ const NOT_RUN: i32 = 127 << 8;
 
 fn start(vm: &Vm, command: &mut Command) -> Result<std::io::Result<i32>> {
     io::flush_standard(vm)?;
-    let started = command.build().and_then(|mut built| built.spawn()).map(|child| child.id() as i32);
+    let started = command.spawn().map(|child| child.id() as i32);
     if started.is_err() {
         status::record(vm, Some(Status { pid: 0, bits: NOT_RUN }))?;
     }
@@ -49,7 +49,7 @@ fn spawn(vm: &Vm, _: Value, args: Args) -> Result<i32> {
 fn exec(vm: &Vm, _: Value, args: Args) -> Result<()> {
     let mut command = parse(vm, args)?;
     io::flush_standard(vm)?;
-    let failure = command.build().and_then(|mut built| Err(built.exec()));
+    let failure = command.exec();
     command.checked(vm, failure)
 }
 

@@ -173,6 +173,12 @@ pub fn duplicate(fd: RawFd) -> io::Result<RawFd> {
     fcntl(fd, libc::F_DUPFD_CLOEXEC, 3)
 }
 
+/// A copy of a descriptor, which closes when it is dropped.
+pub fn own_copy(fd: RawFd) -> io::Result<std::os::fd::OwnedFd> {
+    // SAFETY: the copy is new, so nothing else owns it.
+    duplicate(fd).map(|copy| unsafe { std::os::fd::FromRawFd::from_raw_fd(copy) })
+}
+
 /// Turns `O_NONBLOCK` on or off.
 pub fn set_nonblocking(fd: RawFd, on: bool) -> io::Result<c_int> {
     let flags = fcntl(fd, libc::F_GETFL, 0)? & !libc::O_NONBLOCK;
