@@ -4,3 +4,8 @@ def power(base, exponent) = base**exponent
 p power(0, Float::NAN)  # prints: 0.0
 p power(1, Float::NAN)  # prints: 1.0
 p power(-4, 0.5)        # prints: (0.0+2.0i)
+
+def first_three(list) = (a, b, c = list; [a, b, c])
+lists = [[1, 2, 3], [1, 2], [], [1], (1..200).to_a.drop(1), 7, nil]
+5.times { first_three(lists.first) }
+p Array.new(9) { lists.map { first_three(it).join("-") } }.uniq # prints: [["1-2-3", "1-2-", "--", "1--", "2-3-4", "7--", "--"]]

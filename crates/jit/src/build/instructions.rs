@@ -95,8 +95,13 @@ impl Builder<'_> {
                 let value = self.get(src);
                 if !rest {
                     let only_arrays = at.seen.get() & (RECEIVERS | Seen::UNUSUAL) == Seen::ARRAY_RECEIVER;
+                    let may_be_short = (!only_arrays || self.is_misjudged()) && self.state.as_virtual(value).is_none();
                     self.speculate(only_arrays, |this, otherwise| {
-                        let items = this.elements(value, targets.count.into(), true, otherwise);
+                        let items = if may_be_short {
+                            this.padded_elements(value, targets.count.into(), otherwise)
+                        } else {
+                            this.elements(value, targets.count.into(), true, otherwise)
+                        };
                         targets.indices().zip(items).for_each(|(index, item)| this.set(Reg(index as u16), item));
                         this.goto(this.level().pc + 1);
                     });

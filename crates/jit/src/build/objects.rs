@@ -219,6 +219,23 @@ impl Builder<'_> {
             .collect()
     }
 
+    /// The first `count` elements of what should be a plain array of any length, with nil for those that it lacks.
+    pub(super) fn padded_elements(&mut self, array: Slot, count: usize, otherwise: Otherwise) -> Slots {
+        static NIL: u64 = Value::NIL.bits();
+        let array = self.narrow_to_class(array, self.vm.classes.array, otherwise);
+        let (length, array, absent) = (self.length(array), self.boxed(array), self.word(&raw const NIL as usize));
+        (0..count)
+            .map(|index| {
+                let index = self.word(index);
+                let (is_present, (base, place)) =
+                    (self.compare(Comparison::Less, index, length), self.element_place(array, index));
+                let present = self.int_with(IntOp::Add, base, place.offset.into());
+                let address = self.emit(Op::Select, &[is_present, present, absent], Rep::Word, Type::ANY);
+                self.load_value(address, 0, place.region)
+            })
+            .collect()
+    }
+
     pub(super) fn require_unfrozen(&mut self, object: Id, otherwise: Otherwise) {
         let is_mutable = self.lacks_flags(object, Flags::FROZEN | Flags::CHILLED);
         self.require(is_mutable, otherwise.because(Reason::Operand));
