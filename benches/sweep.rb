@@ -137,8 +137,8 @@ def timings(command, pattern)
   lines.map { |line| line.split.map { Float(it) } }
 end
 
-# Prints what is wrong with one expression, and returns whether anything is.
-def report(name, ours, theirs)
+# What is wrong with one expression's times.
+def faults_in(ours, theirs)
   ratios = ours.zip(theirs).map { _1 / _2 }
   faults = SIZES.each_index.select { ratios[it] > SLOWER }.map do |index|
     format("size %<size>d: %<ratio>.1fx (%<ours>.0f ns, CRuby %<theirs>.0f ns)",
@@ -146,8 +146,7 @@ def report(name, ours, theirs)
   end
   growth = ratios.last / ratios.first
   faults << format("grows %.0fx faster", growth) if growth > STEEPER && ratios.last > 1
-  puts "#{name.ljust(44)} #{faults.join("; ")}" if faults.any?
-  faults.any?
+  faults
 end
 
 child = ARGV.delete("--child")
@@ -161,9 +160,16 @@ if child
     puts variables.map { measure(code, :"case_#{index}_#{it[:n]}", it) }.join(" ")
   end
 else
-  ours = timings([ENV.fetch("VERNACULAR", File.expand_path("../target/release/vernacular", __dir__)), "run"], pattern)
-  theirs = timings([RbConfig.ruby, "--yjit"], pattern)
-  slow = cases.zip(ours, theirs).count { |name, *times| report(name.join(" "), *times) }
+  vernacular = ENV.fetch("VERNACULAR", File.expand_path("../target/release/vernacular", __dir__))
+  commands = [[vernacular, "run"], [RbConfig.ruby, "--yjit"]]
+  # Among 1,600 short timings some meet a disturbance, so each side runs twice and keeps its better times.
+  runs = Array.new(2) { commands.map { timings(it, pattern) } }
+  ours, theirs = runs.transpose.map { |first, second| first.zip(second).map { it.transpose.map(&:min) } }
+  slow = cases.zip(ours, theirs).count do |name, *times|
+    faults = faults_in(*times)
+    puts "#{name.join(" ").ljust(44)} #{faults.join("; ")}" if faults.any?
+    faults.any?
+  end
   logs = ours.flatten.zip(theirs.flatten).map { Math.log(_1 / _2) }
   puts format("%<all>d methods, %<slow>d too slow; time is %<mean>.2fx CRuby's (geometric mean)",
               all: cases.size, slow:, mean: Math.exp(logs.sum / logs.size))
