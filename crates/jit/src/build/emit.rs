@@ -150,11 +150,21 @@ impl Builder<'_> {
         }
     }
 
-    /// A slot that is a fixnum or one kind of float, as a machine float.
+    /// A slot that is a fixnum or a float, as a machine float.
     pub(super) fn unboxed(&mut self, slot: Slot) -> Id {
         match slot {
             Slot::Float(id) => id,
             Slot::Const(value) if let Some(number) = value.as_float() => self.graph.float(number),
+            // It may be immediate or on the heap, so it is read both ways.
+            _ if slot.ty() == Type::FLOAT => {
+                static READABLE: [u64; size_of::<FloatLayout>() / 8] = [0; _];
+                let (value, is_flonum) = (self.boxed(slot), self.has_type(slot, Type::FLONUM));
+                let readable = self.word(READABLE.as_ptr() as usize);
+                let cell = self.emit(Op::Select, &[is_flonum, readable, value], Rep::Word, Type::ANY);
+                let on_heap = self.unboxed(Slot::Boxed(cell, Type::BOXED_FLOAT, None));
+                let immediate = self.emit(Op::UnboxFlonum, &[value], Rep::Float, Type::NONE);
+                self.emit(Op::Select, &[is_flonum, immediate, on_heap], Rep::Float, Type::NONE)
+            }
             _ => {
                 let value = self.boxed(slot);
                 let (op, arg) = match slot.ty() {
