@@ -11,6 +11,8 @@ lists = [[1, 2, 3], [1, 2], [], [1], (1..200).to_a.drop(1), 7, nil]
 p Array.new(9) { lists.map { first_three(it).join("-") } }.uniq # prints: [["1-2-3", "1-2-", "--", "1--", "2-3-4", "7--", "--"]]
 
 # A float that has met nil may be immediate or not.
-def size_of(base, wanted) = (wanted ? base * 2.0 : nil)&.abs
-9.times { size_of(-1.5, it.odd?) }
-p [size_of(-1e200, true), size_of(-1.5, true), size_of(-0.0, true)] # prints: [2.0e+200, 3.0, 0.0]
+def size_of(turn)
+  number = -1.9**turn
+  (turn % 3 == 0 ? number : nil)&.abs
+end
+p (0...320).count { size_of(it) != (it % 3 == 0 ? 1.9**it : nil) } # prints: 0
