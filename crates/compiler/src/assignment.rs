@@ -99,7 +99,7 @@ impl<'a> Compiler<'a> {
             && values.iter().all(|value| is_plain(&value))
         {
             let values: Vec<Reg> = values.iter().map(|value| self.push(&value)).collect();
-            return targets.places.into_iter().zip(values).for_each(|(place, src)| self.store(place, src));
+            return self.store_each(targets.places, values);
         }
         let src = if dest == Dest::Discard { self.operand(&value) } else { self.push(&value) };
         self.destructure(targets, src);
@@ -108,15 +108,24 @@ impl<'a> Compiler<'a> {
 
     pub fn destructure(&mut self, Targets { places, rest }: Targets<'a>, src: Reg) {
         let count = places.len();
-        let consecutive_locals = places.first().and_then(Place::register).filter(|first| {
-            (places.iter().zip(first.index()..)).all(|(place, index)| place.register().map(Reg::index) == Some(index))
+        let consecutive_locals = places.first().and_then(|(place, _)| place.register()).filter(|first| {
+            (places.iter().zip(first.index()..))
+                .all(|((place, _), index)| place.register().map(Reg::index) == Some(index))
         });
         let targets = match consecutive_locals {
             Some(first) => Span { first, count: count as u16 },
             None => self.unit.code.temporaries(count),
         };
         self.emit(Op::Destructure { targets, src, before: rest.unwrap_or(count) as u16, rest: rest.is_some() });
-        places.into_iter().zip(registers(targets)).for_each(|(place, src)| self.store(place, src));
+        self.store_each(places, registers(targets));
+    }
+
+    fn store_each(&mut self, places: Vec<(Place<'a>, u32)>, values: impl IntoIterator<Item = Reg>) {
+        for ((place, start), src) in places.into_iter().zip(values) {
+            let outside = std::mem::replace(&mut self.at, start);
+            self.store(place, src);
+            self.at = outside;
+        }
     }
 
     /// An assignment under a `shareable_constant_value` comment.

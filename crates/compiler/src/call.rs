@@ -29,8 +29,9 @@ impl<'a> Compiler<'a> {
         {
             let place = match name {
                 b"[]=" if !call.is_safe_navigation() => self.element(receiver, &arguments),
-                _ => self.attribute(receiver, call.name(), call.is_safe_navigation(), call.message_loc()),
+                _ => self.attribute(receiver, call.name(), call.is_safe_navigation()),
             };
+            self.locate(call.message_loc());
             return self.assign(place, Update::Set, &value, dest);
         }
 
@@ -55,7 +56,7 @@ impl<'a> Compiler<'a> {
             let first = self.peek_block_param(local);
             let finish = |this: &mut Self| {
                 let arguments = Arguments { block: BlockArg::Param(local), ..this.arguments(&arguments, None) };
-                this.locate(call.message_loc().or(call.opening_loc()));
+                this.locate(call.message_loc());
                 this.emit_call(CallKind::BlockParam, name, Span::one(first), arguments, dest);
             };
             return if call.is_safe_navigation() { self.unless_nil(first, dest, finish) } else { finish(self) };
@@ -81,7 +82,7 @@ impl<'a> Compiler<'a> {
         let kind = if call.is_variable_call() { CallKind::Variable } else { visibility(call.receiver().as_ref()) };
         let finish = |this: &mut Self| {
             let arguments = this.arguments(arguments, call.block());
-            this.locate(call.message_loc().or(call.opening_loc()));
+            this.locate(call.message_loc());
             this.emit_call(kind, call.name().as_slice(), Span::one(first), arguments, dest);
         };
         if call.is_safe_navigation() { self.unless_nil(first, dest, finish) } else { finish(self) }

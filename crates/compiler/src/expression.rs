@@ -242,7 +242,7 @@ impl<'a> Compiler<'a> {
                 as_index_or_write_node as_index_and_write_node as_index_operator_write_node:
                     |it| self.element(it.receiver(), &listed(it.arguments()));
                 as_call_or_write_node as_call_and_write_node as_call_operator_write_node:
-                    |it| self.attribute(it.receiver(), it.write_name(), it.is_safe_navigation(), it.message_loc());
+                    |it| self.attribute(it.receiver(), it.write_name(), it.is_safe_navigation());
                 as_global_variable_or_write_node as_global_variable_and_write_node
                 as_global_variable_operator_write_node:
                     |it| self.global(it.name());

@@ -1,6 +1,6 @@
 //! Things that can be read and assigned. Making a [`Place`] evaluates its receiver and arguments, once.
 
-use ruby_prism::{ConstantId, ConstantPathNode, Location, Node, NodeList};
+use ruby_prism::{ConstantId, ConstantPathNode, Node, NodeList};
 use vernacular_bytecode::{CallKind, NameId, Op, Operator, Reg, Singleton};
 
 use crate::{
@@ -46,7 +46,8 @@ pub(crate) enum Place<'a> {
 
 /// The left side of a multiple assignment.
 pub(crate) struct Targets<'a> {
-    pub places: Vec<Place<'a>>,
+    /// Each with its offset in the source.
+    pub places: Vec<(Place<'a>, u32)>,
     /// Which of them is the splat.
     pub rest: Option<usize>,
 }
@@ -76,7 +77,7 @@ impl<'a> Compiler<'a> {
             as_class_variable_target_node(it) => Place::ClassVariable(self.identifier(it.name())),
             as_constant_target_node(it) => Place::Constant(self.identifier(it.name())),
             as_constant_path_target_node(it) => self.constant_in(it.parent(), it.name(), Dest::Discard),
-            as_call_target_node(it) => self.attribute(Some(it.receiver()), it.name(), it.is_safe_navigation(), None),
+            as_call_target_node(it) => self.attribute(Some(it.receiver()), it.name(), it.is_safe_navigation()),
             as_index_target_node(it) => self.element(Some(it.receiver()), &listed(it.arguments())),
             as_multi_target_node(it) => Place::Several(self.targets(&it.lefts(), it.rest(), &it.rights())),
             as_splat_node(it) => it.expression().map_or(Place::Nowhere, |target| self.place(&target)),
@@ -91,7 +92,7 @@ impl<'a> Compiler<'a> {
         let splat = rest.filter(|rest| rest.as_splat_node().is_some());
         let rest = splat.is_some().then_some(lefts.len());
         let nodes = lefts.iter().chain(splat).chain(rights);
-        Targets { places: nodes.map(|node| self.place(&node)).collect(), rest }
+        Targets { places: nodes.map(|node| (self.place(&node), node.location().start())).collect(), rest }
     }
 
     pub fn global(&mut self, name: ConstantId) -> Place<'a> {
@@ -119,16 +120,9 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    pub fn attribute(
-        &mut self,
-        receiver: Option<Node<'a>>,
-        writer: ConstantId<'a>,
-        skips_nil: bool,
-        message: Option<Location>,
-    ) -> Place<'a> {
+    pub fn attribute(&mut self, receiver: Option<Node<'a>>, writer: ConstantId<'a>, skips_nil: bool) -> Place<'a> {
         let kind = visibility(receiver.as_ref());
         let receiver = self.fresh(|this, dest| this.receiver(receiver.as_ref(), dest));
-        self.locate(message);
         Place::Attribute { receiver, kind, writer: writer.as_slice(), skips_nil }
     }
 

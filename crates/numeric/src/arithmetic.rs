@@ -153,6 +153,7 @@ impl Number {
                 self.binary(op, &other.to_integer()?, limit)
             }
             (Self::Int(0), BinaryOp::Pow, Self::Float(exponent)) if exponent.is_nan() => Ok(Self::Float(0.0)),
+            (Self::Float(base), BinaryOp::Pow, Self::Int(_)) => Ok(float::pow_integer(*base, other.to_f64()).into()),
             (Self::Rational(_), BinaryOp::Mod, Self::Float(_)) => Ok(self.divmod(other)?.1),
             (Self::Float(_), ..) | (.., Self::Float(_)) => op.on_floats(self.to_f64(), other.to_f64()),
             _ => {

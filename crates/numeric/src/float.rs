@@ -29,6 +29,12 @@ pub fn pow(base: f64, exponent: f64) -> Result<f64> {
     if base < 0.0 && exponent != exponent.round() { Err(Error::Complex) } else { Ok(base.powf(exponent)) }
 }
 
+/// `base ** exponent` for an integer exponent. A square is a product, which the C library's power may miss by a bit.
+#[inline]
+pub fn pow_integer(base: f64, exponent: f64) -> f64 {
+    if exponent == 2.0 { base * base } else { base.powf(exponent) }
+}
+
 /// The whole part of `value`, if that fits in a machine word.
 #[inline]
 pub fn to_i64(value: f64) -> Option<i64> {

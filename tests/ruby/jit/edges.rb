@@ -16,3 +16,17 @@ def size_of(turn)
   (turn % 3 == 0 ? number : nil)&.abs
 end
 p (0...320).count { size_of(it) != (it % 3 == 0 ? 1.9**it : nil) } # prints: 0
+
+# A square is a product, which for these numbers is not what the C library's power gives.
+roots = [238, 59.5].map { Math.sqrt(it) }
+def square(number) = number**2
+5.times { power(1.5, 3) + square(1.5) }
+p Array.new(5) { roots.flat_map { [square(it), power(it, 2)] } }.uniq # prints: [[237.99999999999997, 237.99999999999997, 59.49999999999999, 59.49999999999999]]
+
+# A block that has become a Proc may still break while its call is under way.
+def keep(wanted, &block) = wanted ? (@kept = block).call : yield
+def break_from_kept(turn)
+  @other = proc { turn } if turn == 3
+  keep(turn % 9 == 8) { break turn }
+end
+p (0...40).sum { break_from_kept(it) } # prints: 780

@@ -149,6 +149,10 @@ impl Builder<'_> {
             self.exposed.clear();
             return function;
         }
+        // The block may be a Proc by now, which any callee can reach and have `break`.
+        if self.levels[0].is_resident && self.passes_breaking_block(0) != Some(false) {
+            self.expose(0);
+        }
         let (frame, vm, env) = (self.frame(), self.pointer(self.vm), self.visible_env());
         let place = self.site(if let Callee::Runtime(builtin) = callee { builtin } else { None }, env.is_some());
         let mut stores = vec![(frame, offset_of!(Frame, place), place)];

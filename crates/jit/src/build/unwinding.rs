@@ -40,12 +40,15 @@ impl Builder<'_> {
         if matches!(self.nearest_handler(), Some((.., false))) { Reason::Handler } else { Reason::Unwinding }
     }
 
+    /// Whether the block that a level is passing has a `break`, unless it has never been run.
+    pub(super) fn passes_breaking_block(&self, level: usize) -> Option<bool> {
+        let Some(code) = self.written_block(level) else { return Some(false) };
+        code.is_linked().then(|| code.linked().function.ops.iter().any(|op| matches!(op, Bytecode::Break { .. })))
+    }
+
     /// Whether a `break` from the block that a level is passing would come straight back to it.
     fn awaits_break(&self, exposed: &Exposed) -> bool {
-        let block = self.written_block(exposed.level).filter(|code| code.is_linked());
-        self.can_leave_from(exposed.level + 1)
-            && block
-                .is_some_and(|code| code.linked().function.ops.iter().any(|op| matches!(op, Bytecode::Break { .. })))
+        self.can_leave_from(exposed.level + 1) && self.passes_breaking_block(exposed.level) == Some(true)
     }
 
     pub(super) fn handles_unwinding(&self, exposed: &[Exposed]) -> bool {

@@ -53,6 +53,7 @@ struct Generator {
     fuel: usize,
     /// The ways out of the code being written.
     jumps: Vec<&'static str>,
+    is_under_ensure: bool,
 }
 
 impl Generator {
@@ -101,6 +102,12 @@ impl Generator {
     fn expand(&mut self, template: &str, depth: usize) -> String {
         self.locals += 1;
         let (local, late, mut text) = (self.locals, self.pick(&self.late_turns.clone()), String::new());
+        let (was_under_ensure, has_ensure) = (self.is_under_ensure, template.contains("ensure"));
+        // If a jump crosses two `ensure`s and the outer one raises, CRuby runs both again.
+        if was_under_ensure && has_ensure {
+            self.jumps.retain(|jump| !["next", "break", "return"].iter().any(|lost| jump.starts_with(lost)));
+        }
+        self.is_under_ensure |= has_ensure;
         for piece in template.split_inclusive(is_separator) {
             let (word, outer_jumps) = (piece.trim_end_matches(is_separator), self.jumps.clone());
             text += &match word {
@@ -126,6 +133,7 @@ impl Generator {
             self.jumps = outer_jumps;
             text += &piece[word.len()..];
         }
+        self.is_under_ensure = was_under_ensure;
         text
     }
 

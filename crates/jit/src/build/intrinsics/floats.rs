@@ -29,6 +29,10 @@ c_functions! {
     power(x, y) = powf;
 }
 
+extern "C" fn integer_power(base: f64, exponent: f64) -> f64 {
+    vernacular_numeric::float::pow_integer(base, exponent)
+}
+
 pub fn is_binary(name: &str) -> bool {
     super::is_comparison(name) || matches!(name, "+" | "-" | "*" | "/" | "**")
 }
@@ -71,12 +75,20 @@ impl Builder<'_> {
         }
         // A negative base to a fractional power is a Complex, and the integer 0 to the power of NaN is 0.0.
         let above_zero = if left.ty() == Type::FIXNUM { Comparison::Less } else { Comparison::LessOrEqual };
+        let has_integer_right = right.ty() == Type::FIXNUM;
         let (left, right, zero) = (self.unboxed(left), self.unboxed(right), self.graph.float(0.0));
         let result = self.comparison(name, Op::FloatCompare, left, right).unwrap_or_else(|| match name {
             "+" => self.float_op(FloatOp::Add, &[left, right]),
             "-" => self.float_op(FloatOp::Sub, &[left, right]),
             "*" => self.float_op(FloatOp::Mul, &[left, right]),
             "/" => self.float_op(FloatOp::Div, &[left, right]),
+            _ if has_integer_right && self.graph.constant(right) == Some(2f64.to_bits()) => {
+                self.float_op(FloatOp::Mul, &[left, left])
+            }
+            _ if has_integer_right => {
+                let function = Op::Math("pow_integer", integer_power as *const () as usize);
+                self.emit(function, &[left, right], Rep::Float, Type::NONE)
+            }
             _ => {
                 if !self.graph.constant(right).is_some_and(|bits| f64::from_bits(bits).fract() == 0.0) {
                     self.require_floats(above_zero, zero, left, otherwise);
