@@ -117,7 +117,7 @@ impl Image {
     /// Decodes and verifies one function.
     pub fn function(&self, id: FunctionId) -> Result<Verified, Invalid> {
         let bytes = self.item(self.names + id.index(), self.names..self.names + self.functions)?;
-        Verified::new(postcard::from_bytes(bytes)?, id, self)
+        Verified::new(postcard::from_bytes(bytes)?, id, self.name_count(), self.function_count())
     }
 
     fn item(&self, index: usize, allowed: std::ops::Range<usize>) -> Result<&[u8], Invalid> {

@@ -10,6 +10,7 @@
 //! The VM reads a program as an [`Image`], which decodes and verifies each function when it is first needed.
 
 mod builder;
+mod builtin;
 mod disassemble;
 mod function;
 mod image;
@@ -18,8 +19,9 @@ mod operand;
 mod verify;
 
 pub use builder::{FunctionBuilder, Mark, Position, ProgramBuilder, TooManyRegisters};
+pub use builtin::{Operator, Singleton};
 pub use function::*;
 pub use image::{Header, Image, Program, Warning};
-pub use op::{Op, Operator, Singleton};
+pub use op::Op;
 pub use operand::*;
 pub use verify::{Invalid, Loop, Verified};

@@ -5,7 +5,7 @@
 
 use std::{fmt, ops::Deref};
 
-use crate::{BlockArg, CallInfo, Function, FunctionId, Image, Keywords, Literal, NameId, Op, Operand, Span};
+use crate::{BlockArg, CallInfo, Function, FunctionId, Keywords, Literal, NameId, Op, Operand, Span};
 
 /// Why some bytes are not a sound program.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,10 +70,10 @@ fn require(holds: bool, fault: &str) -> Result<(), Invalid> {
 }
 
 impl Verified {
-    pub(crate) fn new(function: Function, id: FunctionId, image: &Image) -> Result<Verified, Invalid> {
-        let checker = Checker { function: &function, names: image.name_count() };
+    pub(crate) fn new(function: Function, id: FunctionId, names: usize, functions: usize) -> Result<Verified, Invalid> {
+        let checker = Checker { function: &function, names };
         checker.tables()?;
-        let later = id.index() + 1..image.function_count();
+        let later = id.index() + 1..functions;
         require(function.children.iter().all(|child| later.contains(&child.index())), "a child is out of range")?;
         if let Some(pc) = function.ops.iter().position(|op| !checker.instruction(op)) {
             return Err(Invalid(format!("a bad operand in {:?}, at {pc} in function {}", function.ops[pc], id.0)));

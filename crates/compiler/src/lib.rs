@@ -108,7 +108,7 @@ pub enum ErrorClass {
     Syntax,
     /// `ArgumentError`, for a magic comment that names no usable encoding.
     Argument,
-    /// `LoadError`, for an entry script with no Ruby in it.
+    /// `LoadError`, for an entry script with no Ruby in it, or a source that there is no memory for.
     Load,
 }
 

@@ -18,9 +18,6 @@ const PLAIN_FORMAT: c_int = 1;
 /// Laying out errors takes time in proportion to their number and to their lines, so past this only the first is told.
 const MOST_ERRORS_SHOWN: usize = 200;
 
-/// How much of a long source is first parsed alone.
-const SAMPLE: usize = 64 << 10;
-
 unsafe extern "C" {
     fn pm_parser_encoding_name(parser: *const pm_parser_t) -> *const c_char;
     fn pm_parser_continuable(parser: *const pm_parser_t) -> bool;
@@ -42,10 +39,11 @@ pub(crate) fn parse<T>(
         return Err(SyntaxError { class: ErrorClass::Syntax, line: 1, message });
     }
     let prism_options = prism_options(options);
-    // Prism reads on after it has given up on deep nesting, and then needs a hundred times the source's size.
-    let start = (source.len() > 8 * SAMPLE).then(|| ruby_prism::parse_with_options(&source[..SAMPLE], &prism_options));
-    let too_deep = start.filter(|start| start.errors().any(|error| error.message() == b"nesting too deep"));
-    let parsed = too_deep.unwrap_or_else(|| ruby_prism::parse_with_options(source, &prism_options));
+    let parsed = vernacular_prism::parse(source, &prism_options).map_err(|error| SyntaxError {
+        class: ErrorClass::Load,
+        line: 1,
+        message: format!("{}: {error}", options.path),
+    })?;
     let root = parsed.node();
     let (Node::ProgramNode { parser, .. }, Some(tree)) = (&root, root.as_program_node()) else {
         unreachable!("Prism's root is a program")

@@ -1,8 +1,7 @@
 //! Ruby's built-in classes: the parts that are written in Rust. Methods that call a block in a loop are written in
 //! Ruby, in the runtime crate, so that the JIT can inline them.
 //!
-//! Each method is a typed function under `#[method]`, in a file for its topic. The modules depend one way, in the order
-//! that `tests/layers.rs` gives.
+//! Each method is a typed function under `#[method]`, in a file for its topic. The modules depend one way.
 
 pub mod array;
 pub mod concurrency;

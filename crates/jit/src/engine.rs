@@ -46,6 +46,7 @@ struct Counters {
     loops: u64,
     inlined: u64,
     failed: u64,
+    outdated: u64,
     invalidated: u64,
     recompiled: u64,
     code_bytes: u64,
@@ -132,6 +133,7 @@ impl Engine {
 
     fn install(&self, vm: &Vm, unit: Unit, finished: Finished) {
         if !unit.metadata.assumptions.iter().all(|assumption| assumption.holds(vm)) {
+            self.counters.borrow_mut().outdated += 1;
             return self.warm_up_again(vm, unit);
         }
         debug_assert!(finished.code.is_ok(), "{:?}\n{}", finished.code, finished.job.graph);
@@ -327,6 +329,7 @@ impl Jit for Engine {
             ("queued", self.queued.borrow().len() as u64),
             ("inlined", counters.inlined),
             ("not compiled", counters.failed),
+            ("outdated while queued", counters.outdated),
             ("invalidated", counters.invalidated),
             ("recompiled", counters.recompiled),
             ("code bytes", counters.code_bytes),

@@ -28,7 +28,7 @@
 //!
 //! | Modules | Job |
 //! |-|-|
-//! | `encoding`, `names`, `lines`, `error`, `limits`, `edit`, `config`, `action` | Text, places in it, and settings |
+//! | `encoding`, `names`, `lines`, `error`, `limits`, `reading`, `edit`, `config`, `action` | Text, places in it, and settings |
 //! | `types`, `scan` | What is code, in a file that is not Ruby yet |
 //! | `prism`, `mask`, `survey`, `tree`, `sexp` | Its tree |
 //! | `source`, `inspect`, `modifier`, `placement`, `checks` | What a modifier is given, and how it writes code |
@@ -51,6 +51,7 @@ mod names;
 mod pipeline;
 mod placement;
 mod prism;
+pub mod reading;
 mod rules;
 mod scan;
 mod sexp;

@@ -8,7 +8,7 @@ use corosensei::stack::DefaultStack;
 use crate::Problem;
 
 /// The size of a file that modifiers may read or make.
-pub(crate) const MAX_BYTES: usize = 64 << 20;
+pub const MAX_BYTES: usize = 64 << 20;
 /// How deep brackets and interpolations may nest, and how many prefix operators may follow one another.
 pub(crate) const MAX_NESTING: usize = 1_000;
 /// How deep a tree may be. A chain of calls or operators adds a level for each link.

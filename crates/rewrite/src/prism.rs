@@ -7,9 +7,6 @@ use ruby_prism::{Location, Options, ParseResult, Version};
 use crate::Problem;
 use crate::encoding::Charset;
 
-/// How much of a long text is first parsed alone.
-const SAMPLE: usize = 64 << 10;
-
 /// How to read a text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reading {
@@ -37,10 +34,7 @@ pub(crate) fn parse<T>(bytes: &[u8], reading: Reading, look: impl FnOnce(&ParseR
         Reading::Snippet => options.partial_script(true).encoding_locked(true),
     }
     .build();
-    // Prism reads on after it has given up on deep nesting, and then needs a hundred times the source's size.
-    let start = (bytes.len() > 8 * SAMPLE).then(|| ruby_prism::parse_with_options(&bytes[..SAMPLE], &options));
-    let too_deep = start.filter(|start| start.errors().any(|error| error.message() == b"nesting too deep"));
-    let result = too_deep.unwrap_or_else(|| ruby_prism::parse_with_options(bytes, &options));
+    let result = vernacular_prism::parse(bytes, &options).map_err(|error| Problem::new(0..0, error.to_string()))?;
     match result.errors().next() {
         None => Ok(look(&result)),
         Some(error) => {

@@ -9,6 +9,7 @@ use vernacular_core::{
         MatchData, match_data,
         search::{Direction, Groups, Matcher, Pattern, Searcher},
     },
+    support::from_start,
 };
 use vernacular_vm::{Allocator, FromValue};
 
@@ -202,8 +203,7 @@ fn position(_: &Vm, this: Scanner) -> usize {
 
 #[method(StringScanner, "pos=", "pointer=")]
 fn set_position(vm: &Vm, this: Scanner, ToInt(offset): ToInt) -> Result<usize> {
-    let offset = usize::try_from(if offset < 0 { offset + this.string.len() as i64 } else { offset }).ok();
-    let offset = offset.filter(|&offset| offset <= this.string.len());
+    let offset = from_start(offset, this.string.len()).filter(|&offset| offset <= this.string.len());
     this.state.edit().position = offset.ok_or_else(|| vm.range_error("index out of range"))?;
     Ok(this.state.position)
 }

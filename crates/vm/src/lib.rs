@@ -16,6 +16,7 @@ mod errors;
 mod exec;
 mod globals;
 pub mod heap;
+mod interrupt;
 pub mod jit;
 pub mod memory;
 mod object;
@@ -40,10 +41,11 @@ pub use exec::{
     backtrace::{Backtrace, Location},
     context::{Context, ContextData},
     env::{CapturedEnv, Env, Specials},
-    interrupts::{Interrupt, Interrupts, Limits},
+    safepoints::Limits,
 };
 pub use globals::Global;
 pub use heap::{Gc, Liveness, Native, Trace, Tracer};
+pub use interrupt::{Interrupt, Interrupts};
 pub use object::{
     array::Array,
     encoding::{self, CodeRange, Encoding},
@@ -52,8 +54,8 @@ pub use object::{
     procs::{Block, Closure, NativeProc, NativeProcFn, Proc, ProcData},
     range::{Range, RangeData},
     string::Str,
-    symbol::{Name, Symbol},
+    symbol::Name,
 };
-pub use value::Value;
+pub use value::{Symbol, Value};
 pub use vernacular_macros::{method, primitive, setup};
 pub use vm::Vm;

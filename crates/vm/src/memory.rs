@@ -218,6 +218,7 @@ impl Vm {
     }
 
     fn no_memory(&self) -> Raised {
+        self.has_run_short.set(true);
         self.error(self.classes.no_memory_error, "failed to allocate memory")
     }
 
@@ -225,6 +226,13 @@ impl Vm {
     #[inline]
     pub fn ensure_memory(&self, bytes: usize) -> Result<()> {
         if has_room(bytes) { Ok(()) } else { self.make_room(bytes) }
+    }
+
+    /// Raises `NoMemoryError` if memory has run short. A loop that makes many objects and passes no safepoint calls this.
+    /// It may collect garbage, but runs no Ruby code.
+    #[inline(always)]
+    pub fn check_memory(&self) -> Result<()> {
+        if self.interrupts.is_requested(Interrupt::Shortage) { self.relieve_shortage() } else { Ok(()) }
     }
 
     /// Like [`Vm::ensure_memory`], before `more` bytes are added to a vector.
@@ -254,7 +262,10 @@ impl Vm {
         KNOWN_ROOM.store(0, Relaxed);
         let again = |_| {
             self.reclaim();
-            request().inspect_err(|_| _ = Reserve::lock().release_half())
+            request().inspect_err(|_| {
+                self.has_run_short.set(true);
+                Reserve::lock().release_half();
+            })
         };
         request().or_else(again)
     }
@@ -267,6 +278,7 @@ impl Vm {
     }
 
     /// What a safepoint does after the reserve has been drawn on.
+    #[cold]
     pub(crate) fn relieve_shortage(&self) -> Result<()> {
         self.reclaim();
         // The program goes on only if the same request could be met again.
@@ -279,6 +291,20 @@ impl Vm {
         };
         self.take_interrupt(Interrupt::Shortage);
         outcome
+    }
+
+    /// Wipes the stack below a handler, once memory has run short. A later frame would otherwise inherit a pointer to
+    /// what filled the memory, and keep it alive.
+    #[inline]
+    pub(crate) fn forget_unwound_frames(&self) {
+        #[cold]
+        #[inline(never)]
+        fn wipe() {
+            std::hint::black_box(&mut [0_u8; 64 << 10]);
+        }
+        if self.has_run_short.get() {
+            wipe();
+        }
     }
 
     /// Sets what runs if the process must end for lack of memory. It is called inside an allocation.

@@ -14,12 +14,7 @@
 //! and every magnitude from 2⁻¹²⁷ to 2¹²⁹, and a rotation brings those two bits to the bottom. Other floats are boxed.
 #![allow(unsafe_code)]
 
-use std::{fmt, num::NonZeroU64};
-
-use crate::{
-    Symbol,
-    heap::{Cell, Flags, Kind},
-};
+use std::num::NonZeroU64;
 
 /// Added to a float's bits before they are rotated into a flonum.
 pub const FLONUM_BIAS: u64 = (1 << 59) + (2 << 60);
@@ -32,6 +27,12 @@ pub const SYMBOL_TAG: u64 = 0x0c;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Value(NonZeroU64);
+
+/// A Ruby symbol. As with a [`Value`], whatever holds one across a collection is on the stack or traces it. One that
+/// was named by a string constant lives as long as its VM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[repr(transparent)]
+pub struct Symbol(pub(crate) u32);
 
 impl Value {
     /// `nil`
@@ -147,28 +148,6 @@ impl Value {
     pub const fn as_symbol(self) -> Option<Symbol> {
         if self.bits() & 0xff == SYMBOL_TAG { Some(Symbol((self.bits() >> 8) as u32)) } else { None }
     }
-
-    /// The cell, if this is on the heap.
-    #[inline(always)]
-    pub fn cell(self) -> Option<Cell> {
-        // SAFETY: a value with no tag was made from a cell.
-        if self.is_immediate() { None } else { Some(unsafe { Cell::at(self.bits() as usize) }) }
-    }
-
-    /// The cell, if this is on the heap and of that kind.
-    #[inline(always)]
-    pub(crate) fn cell_of(self, kind: Kind) -> Option<Cell> {
-        match self.cell() {
-            Some(cell) if cell.kind() == kind => Some(cell),
-            _ => None,
-        }
-    }
-
-    /// Whether this is frozen, as all immediates are.
-    #[inline]
-    pub fn is_frozen(self) -> bool {
-        self.cell().is_none_or(|cell| cell.has(Flags::FROZEN))
-    }
 }
 
 impl Default for Value {
@@ -195,23 +174,6 @@ impl<T: Into<Value>> From<Option<T>> for Value {
     #[inline(always)]
     fn from(value: Option<T>) -> Value {
         value.map_or(Value::NIL, Into::into)
-    }
-}
-
-impl fmt::Debug for Value {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match *self {
-            Value::NIL => write!(out, "nil"),
-            Value::TRUE => write!(out, "true"),
-            Value::FALSE => write!(out, "false"),
-            Value::UNSET => write!(out, "unset"),
-            _ => match (self.as_fixnum(), self.as_float(), self.cell()) {
-                (Some(number), ..) => write!(out, "{number}"),
-                (_, Some(number), _) => write!(out, "{number:?}"),
-                (.., Some(cell)) => write!(out, "<{:?}>", cell.kind()),
-                _ => write!(out, "<Symbol>"),
-            },
-        }
     }
 }
 

@@ -14,11 +14,11 @@ use crate::{
     Array, Class, Classes, Context, Gc, Interrupts, Liveness, Missing, Native, Proc, Str, Symbol, Tracer, Unwind,
     Value,
     class::{constants::FeatureTest, lookup::MethodCache},
-    exec::{context::Contexts, frame::Frame, interrupts::Safepoints},
+    exec::{context::Contexts, frame::Frame, safepoints::Safepoints},
     globals::Globals,
     heap::Heap,
     jit::Jit,
-    object::{shape::Shapes, symbol::Symbols},
+    object::{kinds, shape::Shapes, symbol::Symbols},
 };
 
 const RECENT_STATES: usize = 128;
@@ -66,6 +66,8 @@ pub struct Vm {
     pub(crate) last_missing: Cell<Missing>,
     /// What runs if the process must end for lack of memory.
     pub(crate) last_words: Cell<fn(&Vm)>,
+    /// The program has been told of a lack of memory.
+    pub(crate) has_run_short: Cell<bool>,
     states: RefCell<FxHashMap<TypeId, Value>>,
     /// Some of `states`, each in a place that is known when compiling.
     recent_states: [Cell<Value>; RECENT_STATES],
@@ -104,6 +106,7 @@ impl Vm {
             is_feature_taken: Cell::new(None),
             last_missing: Cell::default(),
             last_words: Cell::new(|_| {}),
+            has_run_short: Cell::new(false),
             states: RefCell::default(),
             recent_states: [const { Cell::new(Value::NIL) }; RECENT_STATES],
             services: RefCell::default(),
@@ -160,7 +163,12 @@ impl Vm {
     /// Collects garbage now. With `full`, old objects too.
     pub fn collect(&self, full: bool) {
         crate::heap::with_registers_spilled(|top| {
-            self.heap.collect(full, |tracer| self.trace_roots(top, tracer), |liveness| self.forget_dead(liveness));
+            self.heap.collect(
+                full,
+                |tracer| self.trace_roots(top, tracer),
+                kinds::trace_contents,
+                |liveness| self.forget_dead(liveness),
+            );
         });
         self.fill_reserve();
     }

@@ -44,3 +44,4 @@ BigDecimal.save_exception_mode do
   BigDecimal("1") / 0 # raises: FloatDomainError: Divide by zero
   100.times.inject(BigDecimal("0.1")) { |small, _| small * small } # raises: FloatDomainError: Exponent underflow
 end
+p %w[1e20 1e-20].map { BigDecimal(it)._dump } # prints: ["9:0.1e21", "9:0.1e-19"]

@@ -5,6 +5,7 @@ use crate::{
     enumerable::sequence::Sequence,
     prelude::*,
     range::span::{self, Span},
+    support::from_start,
 };
 
 /// The elements from `start` on, at most `length` of them. It is `None` if `start` is past the end.
@@ -12,17 +13,11 @@ pub(super) fn section(vm: &Vm, array: Array, start: usize, length: usize) -> Opt
     Some(array.slice(vm, start..start + length.min(array.len().checked_sub(start)?)))
 }
 
-/// An index that may count from the end, as one that counts from the start.
-#[inline]
-pub(super) fn from_start(array: Array, index: i64) -> Option<usize> {
-    usize::try_from(if index < 0 { index + array.len() as i64 } else { index }).ok()
-}
-
 #[method(Array, "[]", "slice")]
 fn element(vm: &Vm, this: Array, index: Value, length: Option<Value>) -> Result {
     if let Some(length) = length {
         let (start, length) = (vm.to_i64(index)?, vm.to_i64(length)?);
-        let span = from_start(this, start).zip(usize::try_from(length).ok());
+        let span = from_start(start, this.len()).zip(usize::try_from(length).ok());
         return Ok(span.and_then(|(start, length)| section(vm, this, start, length)).into());
     }
     if let Some(index) = index.as_fixnum() {
@@ -72,7 +67,7 @@ fn fetch(vm: &Vm, this: Array, position: Value, default: Option<Value>, block: B
         vm.warn("block supersedes default value argument")?;
     }
     let index = vm.to_i64(position)?;
-    match from_start(this, index).and_then(|index| this.get(index)) {
+    match from_start(index, this.len()).and_then(|index| this.get(index)) {
         Some(element) => Ok(element),
         None if block.is_given() => block.call(vm, &[position]),
         None => default.ok_or_else(|| {

@@ -5,6 +5,7 @@ use std::hash::Hasher;
 use crate::{
     enumerable::recursion::{Digest, guarded_hash, is_leaf},
     prelude::*,
+    support::Equivalence,
 };
 
 /// Whether slices of one length hold the same objects. Each chunk is compared without branching, in vector registers.
@@ -17,12 +18,7 @@ fn are_identical(left: &[Value], right: &[Value]) -> bool {
 }
 
 /// Whether two arrays have the same length, and `same` holds of each pair of elements.
-fn pairwise(
-    vm: &Vm,
-    name: &'static str,
-    arrays: [Array; 2],
-    same: fn(&Vm, Value, Value) -> Result<bool>,
-) -> Result<bool> {
+fn pairwise(vm: &Vm, name: &'static str, arrays: [Array; 2], same: Equivalence) -> Result<bool> {
     let [left, right] = arrays;
     if left.len() != right.len() {
         return Ok(false);

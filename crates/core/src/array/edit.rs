@@ -2,13 +2,14 @@
 
 use super::{
     ABSURD_LENGTH,
-    access::{from_start, last, section},
+    access::{last, section},
     append, check_length, copy, non_negative,
 };
 use crate::{
     enumerable::enumerator::sized_enumerator,
     prelude::*,
     range::span::{self, Span},
+    support::from_start,
 };
 
 #[cold]
@@ -22,7 +23,7 @@ fn target(vm: &Vm, array: Array, index: i64) -> Result<usize> {
     if index >= ABSURD_LENGTH {
         return Err(vm.index_error(format!("index {index} too big")));
     }
-    from_start(array, index).ok_or_else(|| too_small(vm, index, array.len()))
+    from_start(index, array.len()).ok_or_else(|| too_small(vm, index, array.len()))
 }
 
 /// Replaces `length` elements from `start` on, first padding the array if it ends before `start`.
@@ -126,7 +127,7 @@ fn cut(vm: &Vm, array: Array, start: usize, length: usize) -> Option<Array> {
 #[method(Array, "delete_at")]
 #[inline]
 fn delete_at(vm: &Vm, this: Array, ToInt(index): ToInt) -> Result {
-    let Some((index, element)) = from_start(this, index).and_then(|index| Some((index, this.get(index)?))) else {
+    let Some((index, element)) = from_start(index, this.len()).and_then(|index| Some((index, this.get(index)?))) else {
         return Ok(Value::NIL);
     };
     vm.check_frozen(this)?;
@@ -140,7 +141,7 @@ fn remove_slice(vm: &Vm, this: Array, index: Value, length: Option<Value>) -> Re
     let span = match (length, index.as_range()) {
         (Some(length), _) => {
             let (start, length) = (vm.to_i64(index)?, vm.to_i64(length)?);
-            from_start(this, start).zip(usize::try_from(length).ok())
+            from_start(start, this.len()).zip(usize::try_from(length).ok())
         }
         (None, Some(range)) => span::within(vm, range, this.len())?.map(|span| (span.start, span.length)),
         (None, None) => return delete_at(vm, this, vm.convert(index)?),
@@ -234,7 +235,7 @@ fn fill(vm: &Vm, this: Array, args: Args, block: Block) -> Result<Array> {
     let (start, length) = match start.and_then(Value::as_range).filter(|_| args.len() == fillers + 1) {
         Some(range) => span::reaching(vm, range, this.len()).map(|span| (span.start as i64, span.length as i64))?,
         None => {
-            let start = from_start(this, start.map_or(Ok(0), |start| vm.to_i64(start))?).unwrap_or(0) as i64;
+            let start = from_start(start.map_or(Ok(0), |start| vm.to_i64(start))?, this.len()).unwrap_or(0) as i64;
             (start, length.map_or(Ok(this.len() as i64 - start), |length| vm.to_i64(length))?)
         }
     };

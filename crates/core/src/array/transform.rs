@@ -146,7 +146,10 @@ fn transpose(vm: &Vm, this: Array) -> Result<Array> {
     for (index, row) in this.iter().enumerate() {
         let row = vm.to_array(row)?;
         if index == 0 {
-            (0..row.len()).for_each(|_| columns.push(vm.array_with_capacity(this.len())));
+            for _ in 0..row.len() {
+                columns.push(vm.array_with_capacity(this.len()));
+                vm.check_memory()?;
+            }
         } else if row.len() != columns.len() {
             return Err(vm.index_error(format!("element size differs ({} should be {})", row.len(), columns.len())));
         }
@@ -167,6 +170,7 @@ fn zip(vm: &Vm, this: Array, others: Args, block: Block) -> Result<Option<Array>
     }
     let rows = (!block.is_given()).then(|| vm.array_with_capacity(this.len()));
     for (index, _) in this.iter().enumerate() {
+        vm.check_memory()?;
         let row = vm.array_with_capacity(columns.len());
         columns.iter().filter_map(Value::as_array).for_each(|column| row.push(column.at(index as i64)));
         match rows {

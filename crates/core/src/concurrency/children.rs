@@ -200,7 +200,7 @@ pub(crate) fn define_classes(vm: &Vm) -> Result<()> {
     let status = vm.define_class("Process::Status", vm.classes.object);
     let waiter = vm.define_class("Process::Waiter", vm.classes.thread);
     for class in [status, waiter] {
-        vm.undefine_method(vm.singleton_class(class)?, "new")?;
+        crate::support::undefine_new(vm, class)?;
     }
     *vm.state::<Known>().edit() = Known { status: status.value(), waiter: waiter.value() };
     Ok(())

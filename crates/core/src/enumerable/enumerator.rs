@@ -111,7 +111,7 @@ fn define_classes(vm: &Vm) -> Result<()> {
         Allocator::Custom(|vm, class| Ok(new_enumerator(vm, class, None, Size::Given(Value::NIL)).value()));
     let sequence = vm.define_class("Enumerator::ArithmeticSequence", enumerator);
     sequence.edit().allocator = Allocator::Undefined;
-    vm.undefine_method(vm.singleton_class(sequence)?, "new")?;
+    crate::support::undefine_new(vm, sequence)?;
     let lazy = vm.define_class("Enumerator::Lazy", enumerator);
     *vm.state::<Kin>().edit() = Kin { lazy: Some(lazy), sequence: Some(sequence) };
     vm.define_class("Enumerator::Yielder", vm.classes.object);

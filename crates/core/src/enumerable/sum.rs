@@ -54,14 +54,16 @@ impl Sum {
             Sum::Float { total, error } if is_float || is_exact(vm, term) => {
                 Sum::compensated(total, error, vm.to_f64(term)?)
             }
-            _ => Sum::General(vm.call(self.total(vm), "+", &[term])?),
+            Sum::Float { total, .. } => Sum::General(vm.call(vm.float(total), "+", &[term])?),
+            Sum::General(total) => Sum::General(vm.call(total, "+", &[term])?),
         })
     }
 
     fn compensated(before: f64, error: f64, term: f64) -> Sum {
         let total = before + term;
         let lost = if before.abs() >= term.abs() { (before - total) + term } else { (term - total) + before };
-        Sum::Float { total, error: if total.is_finite() { error + lost } else { error } }
+        // As in CRuby, finite terms that overflow come to NaN.
+        Sum::Float { total, error: if before.is_finite() && term.is_finite() { error + lost } else { error } }
     }
 
     fn total(self, vm: &Vm) -> Value {

@@ -37,7 +37,7 @@ fn setup(vm: &Vm) -> Result<()> {
     for path in ["Thread::Backtrace", "Thread::Backtrace::Location"] {
         let class = vm.define_class(path, vm.classes.object);
         class.edit().allocator = Allocator::Undefined;
-        vm.undefine_method(vm.singleton_class(class)?, "new")?;
+        crate::support::undefine_new(vm, class)?;
         vm.state::<Settings>().edit().location_class = Some(class);
     }
     let getter: fn(&Vm) -> Result =

@@ -1,9 +1,7 @@
 //! Comparing and hashing whole hashes, which may contain themselves.
 
 use super::{each_entry, find_entry};
-use crate::{enumerable::recursion::guarded_hash, prelude::*};
-
-type Equivalence = fn(&Vm, Value, Value) -> Result<bool>;
+use crate::{enumerable::recursion::guarded_hash, prelude::*, support::Equivalence};
 
 /// Whether `whole` has every key of `part`, with a value that is the same.
 fn contains(vm: &Vm, whole: Hash, part: Hash, same: Equivalence) -> Result<bool> {

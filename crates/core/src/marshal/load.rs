@@ -187,6 +187,7 @@ impl<'a> Loader<'a> {
     fn value(&mut self) -> Result {
         let (vm, mut prefix) = (self.vm, Prefix::default());
         vm.check_stack()?;
+        vm.check_memory()?;
         let plain = loop {
             match self.byte()? {
                 tag::WITH_VARIABLES => prefix.has_variables = true,

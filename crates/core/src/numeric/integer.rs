@@ -7,7 +7,7 @@ use num_traits::{Signed, Zero};
 use vernacular_numeric::{BinaryOp, big, int};
 
 use super::{
-    OrRaise, Real, ToSmallInt, Whole, ascii, coerce, conversion, generic,
+    OrRaise, ToSmallInt, Whole, ascii, coerce, conversion, generic,
     heavy::{SLOW_BITS, compute},
     number, number_value,
     operators::{binary, order},
@@ -315,7 +315,12 @@ fn coerce_with(vm: &Vm, this: Value, other: Value) -> Result<Array> {
 fn sqrt(vm: &Vm, _: Value, value: Value) -> Result {
     match value.as_fixnum().and_then(int::sqrt) {
         Some(root) => Ok(Value::fixnum(root)),
-        None => Ok(number_value(vm, vm.convert::<Real>(vm.to_integer(value)?)?.0.integer_sqrt().or_raise(vm)?)),
+        None => {
+            let Whole(square) = vm.convert(vm.to_integer(value)?)?;
+            compute(vm, square.bits() > SLOW_BITS, [&square], |[square]| big::sqrt(square))?
+                .or_raise(vm)?
+                .into_value(vm)
+        }
     }
 }
 

@@ -93,10 +93,7 @@ pub struct ToSmallInt(pub i32);
 
 impl FromValue for ToSmallInt {
     fn from_value(vm: &Vm, value: Value) -> Result<ToSmallInt> {
-        let wide = vm.to_i64(value)?;
-        let fault = if wide < 0 { "small" } else { "big" };
-        let refuse = |_| vm.range_error(format!("integer {wide} too {fault} to convert to 'int'"));
-        i32::try_from(wide).map(ToSmallInt).map_err(refuse)
+        crate::support::to_i32(vm, value).map(ToSmallInt)
     }
 }
 

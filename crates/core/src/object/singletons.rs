@@ -6,7 +6,7 @@ use crate::prelude::*;
 fn setup(vm: &Vm) -> Result<()> {
     let classes = &vm.classes;
     for class in [classes.nil_class, classes.true_class, classes.false_class] {
-        vm.undefine_method(vm.singleton_class(class)?, "new")?;
+        crate::support::undefine_new(vm, class)?;
     }
     Ok(())
 }

@@ -25,17 +25,14 @@ pub fn eval_in(vm: &Vm, binding: Binding, text: Str, place: [Option<Value>; 2]) 
         (None, Some(caller)) => vm.string(format!("(eval at {}:{})", caller.path(), caller.line)),
         (None, None) => vm.string("(eval)"),
     };
-    let line = place[1].and_then(Value::non_nil).map(|line| vm.to_i64(line)).transpose()?;
-    let line = line.map(|line| {
-        i32::try_from(line).map_err(|_| vm.range_error(format!("integer {line} too big to convert to 'int'")))
-    });
+    let line = place[1].and_then(Value::non_nil).map(|line| crate::support::to_i32(vm, line)).transpose()?;
     if !text.encoding().is_ascii_compatible() {
         return Err(vm.argument_error("ASCII incompatible encoding"));
     }
     let BindingData { env, this, scope, mut definee, .. } = *binding;
     let options = Options {
         path: path.to_string(),
-        line: line.transpose()?,
+        line,
         encoding: Some(text.encoding().name().into()),
         eval: Some(surroundings(vm, env)?),
         ..Options::default()

@@ -21,7 +21,7 @@ use crate::prelude::*;
 fn setup(vm: &Vm) -> Result<()> {
     let classes = &vm.classes;
     for class in [classes.method, classes.unbound_method, classes.binding] {
-        vm.undefine_method(vm.singleton_class(class)?, "new")?;
+        crate::support::undefine_new(vm, class)?;
     }
     Ok(())
 }

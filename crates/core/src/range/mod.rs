@@ -11,6 +11,7 @@ use vernacular_vm::RangeData;
 use crate::{
     enumerable::recursion::{guarded_hash, is_leaf},
     prelude::*,
+    support::Equivalence,
 };
 
 fn fill(vm: &Vm, range: Range, data: RangeData) -> Result<()> {
@@ -57,8 +58,6 @@ fn range_end(_: &Vm, this: Range) -> Value {
 fn range_excludes_end(_: &Vm, this: Range) -> bool {
     this.exclusive
 }
-
-type Equivalence = fn(&Vm, Value, Value) -> Result<bool>;
 
 fn equivalent(vm: &Vm, this: Range, other: Value, name: &'static str, same: Equivalence) -> Result<bool> {
     let Some(other) = other.as_range().filter(|other| other.exclusive == this.exclusive) else { return Ok(false) };

@@ -1,4 +1,4 @@
-//! Stepping through a range or an arithmetic sequence.
+//! Stepping through a range.
 
 use std::{
     cell::Cell,

@@ -7,7 +7,7 @@ use crate::prelude::*;
 
 #[setup]
 fn hide_new(vm: &Vm) -> Result<()> {
-    vm.undefine_method(vm.singleton_class(vm.classes.data)?, "new")
+    crate::support::undefine_new(vm, vm.classes.data)
 }
 
 #[method(Data, "define", singleton)]

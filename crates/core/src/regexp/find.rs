@@ -133,6 +133,7 @@ fn scan(vm: &Vm, this: Str, pattern: Pattern, block: Block) -> Result {
             check_unchanged(vm, this, subject)?;
         } else {
             results.push(result);
+            vm.check_memory()?;
         }
         last = Some(groups);
     }

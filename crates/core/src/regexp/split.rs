@@ -35,12 +35,13 @@ struct Fields<'a> {
 
 impl Fields<'_> {
     #[inline]
-    fn cut(&mut self, separator: ops::Range<usize>) {
+    fn cut(&mut self, separator: ops::Range<usize>) -> Result<()> {
         self.found.push(self.subject.slice(self.vm, self.start..separator.start.max(self.start)));
         (self.start, self.cuts_left) = (separator.end, self.cuts_left - 1);
+        self.vm.check_memory()
     }
 
-    fn cut_at_spaces(&mut self) {
+    fn cut_at_spaces(&mut self) -> Result<()> {
         let is_space = |byte: u8| matches!(byte, b'\t'..=b'\r' | b' ');
         let subject = self.subject;
         // No byte of a longer character is a space, in an encoding that extends ASCII.
@@ -55,8 +56,9 @@ impl Fields<'_> {
         while self.cuts_left > 0
             && let Some(end) = next(self.start, true)
         {
-            self.cut(end..next(end, false).unwrap_or(subject.len()));
+            self.cut(end..next(end, false).unwrap_or(subject.len()))?;
         }
+        Ok(())
     }
 
     fn cut_at(&mut self, pattern: Pattern) -> Result<()> {
@@ -71,7 +73,7 @@ impl Fields<'_> {
                 continue;
             }
             from = separator.end;
-            self.cut(separator);
+            self.cut(separator)?;
             (1..groups.count())
                 .filter_map(|number| groups.text(vm, subject, number))
                 .for_each(|it| self.found.push(it));
@@ -102,10 +104,10 @@ fn split(vm: &Vm, this: Str, pattern: Option<Value>, limit: Option<Value>, block
         Some(Pattern::Text(text)) if !text.is_valid() => return Err(encoding::invalid_bytes(vm, text.encoding())),
         Some(Pattern::Text(text)) if text.encoding().ascii_at(text.bytes()) == Some((b' ', text.len())) => {
             encoding::check_compatible(vm, subject, text)?;
-            fields.cut_at_spaces();
+            fields.cut_at_spaces()?;
         }
         Some(pattern) => fields.cut_at(pattern)?,
-        None => fields.cut_at_spaces(),
+        None => fields.cut_at_spaces()?,
     }
     let found = fields.found;
     if !subject.is_empty() {

@@ -110,8 +110,7 @@ fn enumerable_to_set(vm: &Vm, this: Value, args: Args, block: Block) -> Result {
     if !args.is_empty() {
         vm.warn("passing arguments to Enumerable#to_set is deprecated")?;
     }
-    let (class, args) = args.split_first().unwrap_or((vm.classes.set.value(), args));
-    args.with_prefix(vm, &[this], |args| vm.call_with(class, "new", args, block))
+    to_set(vm, this, args, block)
 }
 
 #[method(Set, "to_set")]

@@ -8,6 +8,7 @@ use super::index::replace_range;
 use crate::{
     prelude::*,
     range::span::{out_of_range, within},
+    support::from_start,
 };
 
 /// The last 64 bits of an Integer, in two's complement.
@@ -21,14 +22,8 @@ pub(super) fn low_bits(integer: Value) -> Option<u64> {
     Some(if big.sign() == Sign::Minus { magnitude.wrapping_neg() } else { magnitude })
 }
 
-/// An offset that may count from the end, unless it is before the start.
-#[inline(always)]
-fn absolute(this: Str, index: i64) -> Option<usize> {
-    usize::try_from(if index < 0 { index + this.len() as i64 } else { index }).ok()
-}
-
 fn span(this: Str, index: i64, count: i64) -> Option<ops::Range<usize>> {
-    let start = absolute(this, index)?;
+    let start = from_start(index, this.len())?;
     Some(start..start + usize::try_from(count).ok()?.min(this.len().checked_sub(start)?))
 }
 
@@ -48,13 +43,14 @@ fn bytesize(_: &Vm, this: Str) -> Value {
 
 #[method(String, "getbyte")]
 fn getbyte(_: &Vm, this: Str, ToInt(index): ToInt) -> Option<u8> {
-    this.bytes().get(absolute(this, index)?).copied()
+    this.bytes().get(from_start(index, this.len())?).copied()
 }
 
 #[method(String, "setbyte")]
 fn setbyte(vm: &Vm, this: Str, ToInt(index): ToInt, value: Value) -> Result {
     let byte = low_bits(vm.to_integer(value)?).unwrap_or_default() as u8;
-    let offset = absolute(this, index).filter(|&offset| offset < this.len()).ok_or_else(|| outside(vm, index))?;
+    let offset =
+        from_start(index, this.len()).filter(|&offset| offset < this.len()).ok_or_else(|| outside(vm, index))?;
     vm.check_frozen(this)?;
     if offset < this.len() {
         this.set_byte(offset, byte);

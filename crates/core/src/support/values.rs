@@ -59,6 +59,20 @@ pub fn insert_pair(vm: &Vm, hash: Hash, pair: Value) -> Result<()> {
     hash.insert(vm, key, value).map(drop)
 }
 
+/// An index into `length` items that may count from the end, as one that counts from the start.
+#[inline(always)]
+pub fn from_start(index: i64, length: usize) -> Option<usize> {
+    usize::try_from(if index < 0 { index + length as i64 } else { index }).ok()
+}
+
+/// `==` or `eql?`
+pub type Equivalence = fn(&Vm, Value, Value) -> Result<bool>;
+
+/// Takes away a class's `new`.
+pub fn undefine_new(vm: &Vm, class: Class) -> Result<()> {
+    vm.undefine_method(vm.singleton_class(class)?, "new")
+}
+
 /// A C `int`, by way of `to_int`.
 pub fn to_i32(vm: &Vm, value: Value) -> Result<i32> {
     let number = vm.to_i64(value)?;

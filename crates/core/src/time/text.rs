@@ -78,6 +78,7 @@ fn ctime(vm: &Vm, this: Instant) -> Result<Str> {
 
 #[method(Time, "xmlschema", "iso8601")]
 fn xmlschema(vm: &Vm, this: Instant, digits: Option<ToSmallInt>) -> Result<Str> {
+    // The usual form is written directly, which `benches/sweep.rb` needs to keep up with CRuby.
     if let (None, Number::Int(offset), Some(start)) = (&digits, &this.offset, strftime::date_and_time(&this.civil())) {
         let [[a, b], [c, d]] = [offset.abs() / 3600, offset.abs() / 60 % 60].map(strftime::two_digits);
         let zone = [if *offset < 0 { b'-' } else { b'+' }, a, b, b':', c, d];

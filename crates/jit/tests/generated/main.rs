@@ -19,7 +19,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 /// The programs of a batch share a VM, so a seed is always run with the same others.
 const BATCH: u64 = 50;
 /// The counters that the prelude reports for each program.
-const COUNTERS: [&str; 3] = ["units installed", "guards made to fail", "collections"];
+const COUNTERS: [&str; 3] = ["units compiled", "guards made to fail", "collections"];
 
 /// One way to run a batch on our VM.
 struct Way {

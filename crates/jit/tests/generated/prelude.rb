@@ -49,13 +49,16 @@ class Program
 
   def self.start
     $log, $total, $calls, $collections = [], 0, 0, GC.count
-    $compiled, $forced = jit_counter("compiled"), jit_counter("exits for stress")
+    $compiled, $forced = compiled, jit_counter("exits for stress")
   end
+
+  # A redefinition while the background JIT works has it drop the unit, which is one of the things to try.
+  def self.compiled = jit_counter("compiled") + jit_counter("outdated while queued")
 
   # Waits for the background JIT to install what it is compiling.
   def self.settle
     await_jit
-    $installed = jit_counter("compiled") - $compiled
+    $installed = compiled - $compiled
   end
 
   # Prints a line with all that a program computed, and on standard error how the VM ran it.
@@ -91,7 +94,7 @@ class Program
 
   def failed(error)
     lines = error.backtrace_locations&.filter_map { it.lineno if it.path == __FILE__ }&.uniq
-    note([error.class, error.message, error.cause.class, lines])
+    note([error.class, error.message.sub(/0x\h+/, ""), error.cause.class, lines])
   end
 
   def cap(value) = value.abs < 1e30 ? value : 7

@@ -155,7 +155,8 @@ impl Generator {
         let (code, result): (String, _) = ((0..statements).map(|_| part("S", 3)).collect(), part("N", 2));
         let whole = format!("{code}{result}");
         let (start, end) = (self.around(&whole, "start", parameters), self.around(&whole, "end", &[]));
-        (start.join("\n") + "\n", format!("{code}result = {result}\nseen = [result, {}]\n", end.join(", ")))
+        // The sum gives even the plainest program a guard.
+        (start.join("\n") + "\n", format!("{code}result = {result}\nseen = [result, turn + 1, {}]\n", end.join(", ")))
     }
 
     /// The methods that the turns run.

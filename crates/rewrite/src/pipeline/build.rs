@@ -8,6 +8,7 @@ use super::catalogue::{self, Bundled};
 use super::stage::{Stage, rule_stage};
 use crate::config::{Config, ConfigFile, Rule, RuleFile};
 use crate::error::suggest;
+use crate::reading::{MAX_BYTES, read_file};
 use crate::{Error, Errors, Problem};
 
 /// The stages that a config asks for, in order.
@@ -51,7 +52,7 @@ impl Builder {
         if !own.is_empty() {
             own.into_iter().for_each(|rule| self.add_rule(rule, file));
         } else if let Some(path) = config.rule_file(name) {
-            let bytes = std::fs::read(&path).map_err(|error| {
+            let bytes = read_file(&path, MAX_BYTES).map_err(|error| {
                 fault(format!("cannot read {}: {error}", path.display()), "paths start at this file's folder".into())
             })?;
             let file = Arc::new(ConfigFile::decode(&bytes, &path)?);

@@ -99,7 +99,8 @@ impl Scanner<'_> {
             self.found.novelties.push((Novelty::StatementsArgument, space..space + 1));
         }
         match self.frame.nest {
-            Nest::Bracket(_) | Nest::Parameters { .. } => {}
+            Nest::Parameters { .. } => {}
+            _ if self.frame.is_list => {}
             nest => {
                 if nest == Nest::LoopHead {
                     self.frame.nest = Nest::Keyword;
@@ -113,6 +114,7 @@ impl Scanner<'_> {
 
     pub(super) fn end_pattern(&mut self) {
         self.frame.maybe_pattern = false;
+        self.frame.has_arguments = false;
         self.frame.binding = Binding::No;
     }
 
@@ -123,6 +125,8 @@ impl Scanner<'_> {
         if matches!(self.state, State::Selector | State::MethodNames(_)) && self.method_name() {
             return;
         }
+        let wants_operand = matches!(self.state, State::Operand | State::MaybeOperand);
+        self.frame.has_arguments = self.frame.has_arguments || self.starts_argument(byte);
         match byte {
             b'0'..=b'9' => self.number(),
             _ if is_word(byte) => self.word(),
@@ -133,13 +137,14 @@ impl Scanner<'_> {
             b'"' | b'\'' | b'`' => self.open_literal(1, byte, byte),
             b'(' => {
                 let space = (self.state == State::Argument && self.token_end < self.at).then_some(self.token_end);
-                self.open(b')');
+                self.open(b')', space.is_none() && !wants_operand);
                 self.frame.argument_space = space;
             }
-            b'[' => self.open(b']'),
+            b'[' => self.open(b']', true),
             b'{' => {
+                let is_hash = wants_operand && self.frame.binding != Binding::LambdaParameters;
                 self.end_lambda_parameters();
-                self.open(b'}');
+                self.open(b'}', is_hash);
             }
             b')' | b']' | b'}' => self.close(byte),
             b';' => {
@@ -176,11 +181,6 @@ impl Scanner<'_> {
             State::Argument => self.token_end < self.at && !is_space(self.peek(1)) && !self.after_local(),
             State::Operator | State::Selector => false,
         }
-    }
-
-    fn after_local(&self) -> bool {
-        matches!(self.last_word, b"it" | [b'_', b'1'..=b'9'])
-            || self.locals.contains(&(self.frame.scope, self.last_word))
     }
 
     fn selector(&mut self, len: usize) {
@@ -248,9 +248,10 @@ impl Scanner<'_> {
         }
     }
 
-    fn open(&mut self, closer: u8) {
+    fn open(&mut self, closer: u8, is_list: bool) {
         self.at += 1;
         self.push(Nest::Bracket(closer));
+        self.frame.is_list = is_list || self.frame.binding != Binding::No;
         self.state = State::Operand;
     }
 
@@ -344,12 +345,7 @@ impl Scanner<'_> {
         let operator = &self.bytes[start..start + len];
         match operator {
             b"=" => self.bind_targets(),
-            b"=>" if self.found.last_clause >= Some(self.line_start) => {
-                let name = self.skip_blanks(start + len);
-                self.locals.insert((self.frame.scope, &self.bytes[name..self.skip_while(name, is_word)]));
-                self.frame.maybe_pattern = true;
-            }
-            b"=>" => self.frame.maybe_pattern = true,
+            b"=>" => self.arrow(),
             b"->" => self.frame.binding = Binding::LambdaParameters,
             b"|" if self.frame.binding == Binding::BlockParameters => self.frame.binding = Binding::No,
             b"|" if wants_operand => self.frame.binding = Binding::BlockParameters,
@@ -383,21 +379,6 @@ impl Scanner<'_> {
             && b",)]}".contains(&next)
         {
             self.found.novelties.push((Novelty::AnonymousSplat, self.at..self.at + len));
-        }
-    }
-
-    /// Makes locals of the names before an assignment's operator: `a`, or `a, *b`.
-    fn bind_targets(&mut self) {
-        let mut before = &self.bytes[..self.token_end];
-        loop {
-            let start = before.len() - before.iter().rev().take_while(|&&byte| is_word(byte)).count();
-            if start == before.len() || matches!(before[..start].last(), Some(b'.' | b'@' | b'$' | b':')) {
-                return;
-            }
-            self.locals.insert((self.frame.scope, &before[start..]));
-            let gap = before[..start].iter().rev().take_while(|byte| b" *".contains(byte)).count();
-            let Some(rest) = before[..start - gap].strip_suffix(b",") else { return };
-            before = rest;
         }
     }
 }

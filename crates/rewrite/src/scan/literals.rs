@@ -1,7 +1,5 @@
 //! The scan of strings, regexps, heredocs and sigils.
 
-use std::ops::Range;
-
 use super::{Heredoc, Nest, RegionKind, Scanner, Sigil, State};
 use crate::SigilBody;
 use crate::names::is_word;
@@ -236,16 +234,6 @@ impl Scanner<'_> {
         self.region(start..closer, kind);
         self.region(closer..self.at, RegionKind::Closer);
         (self.token_end, self.prefixes) = (self.at, 0);
-    }
-
-    /// Makes locals of the names in the regexp that has just ended, if it is matched with `=~`.
-    fn bind_named_groups(&mut self, regexp: Range<usize>) {
-        if self.bytes[self.skip_blanks(self.at)..].starts_with(b"=~") {
-            for at in memchr::memmem::find_iter(&self.bytes[regexp.clone()], "(?<") {
-                let start = regexp.start + at + "(?<".len();
-                self.locals.insert((self.frame.scope, &self.bytes[start..self.skip_while(start, is_word)]));
-            }
-        }
     }
 
     /// Ends a heredoc if the line that starts here is its terminator.

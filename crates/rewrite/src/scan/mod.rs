@@ -8,6 +8,7 @@
 mod code;
 mod dialect;
 mod literals;
+mod locals;
 mod signatures;
 mod words;
 
@@ -198,6 +199,10 @@ struct Frame {
     scope: u32,
     binding: Binding,
     maybe_pattern: bool,
+    /// It is brackets around elements, arguments or parameters, and not around statements.
+    is_list: bool,
+    /// Its statement has come to arguments without parentheses.
+    has_arguments: bool,
     in_basic_object: bool,
     /// The space before the parenthesis that opened it, if that starts a command's first argument.
     argument_space: Option<usize>,
@@ -211,7 +216,7 @@ enum Binding {
     No,
     BlockParameters,
     LambdaParameters,
-    /// After `for`, or the `in` of a pattern.
+    /// After `for`, or the `in` or `=>` of a pattern.
     Targets,
 }
 
@@ -224,6 +229,8 @@ impl Frame {
             scope: 0,
             binding: Binding::No,
             maybe_pattern: false,
+            is_list: false,
+            has_arguments: false,
             in_basic_object: false,
             argument_space: None,
             method: None,
@@ -294,6 +301,7 @@ impl Scanner<'_> {
 
     fn push(&mut self, nest: Nest) {
         let mut frame = Frame { nest, ternaries: 0, argument_space: None, method: None, ..self.frame };
+        (frame.is_list, frame.has_arguments) = (false, false);
         if !matches!(nest, Nest::Bracket(_)) {
             frame.binding = Binding::No;
             frame.maybe_pattern = false;

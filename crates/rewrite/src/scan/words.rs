@@ -31,12 +31,19 @@ impl Scanner<'_> {
         if let Some(state) = keyword {
             return self.keyword(word, state);
         }
-        if self.frame.binding != Binding::No {
+        // In a pattern, a key binds its name only if it has no value.
+        let has_value = is_label && self.starts_value(self.skip_blanks(end + 1));
+        if self.frame.binding != Binding::No && !(self.frame.binding == Binding::Targets && has_value) {
             self.locals.insert((self.frame.scope, word));
         }
         self.at = end + usize::from(is_label);
         self.last_word = word;
         self.state = if is_label { State::MaybeOperand } else { State::Argument };
+    }
+
+    fn starts_value(&self, at: usize) -> bool {
+        let word = &self.bytes[at..self.skip_while(at, is_word)];
+        !b",;)]}#\r\n\0".contains(&self.byte(at)) && !matches!(word, b"then" | b"if" | b"unless" | b"and" | b"or")
     }
 
     /// Where no key can stand, as at the start of a statement, `a:b` passes a symbol to `a`.

@@ -34,7 +34,7 @@ class BigDecimal < Numeric
 
   # The number in front is how many digits CRuby sets aside, in words of nine.
   def _dump(_limit = nil)
-    words = @digits == 0 ? 1 : [exponent, 0].max.ceildiv(9) + scale.ceildiv(9)
+    words = @digits == 0 ? 1 : exponent.ceildiv(9) - @power.div(9)
     "#{9 * words}:#{self}".b
   end
 

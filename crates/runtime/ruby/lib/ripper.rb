@@ -11,9 +11,7 @@ class Ripper
     def tokenize(...) = lex(...).map { |token| token[2] }
     def sexp(source, _path = "-", line = 1, **) = Outline.new(source, line).tree
 
-    def new(*)
-      raise NotImplementedError, "Ripper's events are not supported: run this program with `vernacular exec`"
-    end
+    def new(*) = Primitive.refuse("Ripper's interface of events")
     alias sexp_raw new
 
     def const_missing(name)

@@ -135,9 +135,7 @@ module Zlib
       stream
     end
 
-    def initialize_copy(_original)
-      raise NotImplementedError, "copying a Zlib::Deflate is not supported: run this program with `vernacular exec`"
-    end
+    def initialize_copy(_original) = Primitive.refuse("Copying a Zlib::Deflate")
 
     def deflate(data, flush = NO_FLUSH, &) = run(data || "", data ? flush : FINISH, &).then { flush_next_out(&) }
     def <<(data) = tap { run(data, NO_FLUSH) }

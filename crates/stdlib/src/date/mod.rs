@@ -1,6 +1,6 @@
 //! `Date` and `DateTime`: a day's number, a time on that day, an offset from UTC, and the day of calendar reform.
 //!
-//! Reading dates by pattern is in Ruby, in `date/parsing.rb`.
+//! Reading dates by pattern is in Ruby, in `date/guesswork.rb` and `date/standards.rb`.
 
 mod calendar;
 mod create;

@@ -308,6 +308,7 @@ impl Parser<'_> {
         let array = self.vm.array_with_capacity(4);
         while !self.closes(b']', array.is_empty() || self.config.allow_trailing_comma)? {
             array.push(self.value(depth)?);
+            self.vm.check_memory()?;
             match self.next_token()? {
                 Some(b',') => {}
                 Some(b']') => {
@@ -334,6 +335,7 @@ impl Parser<'_> {
             self.at += 1;
             let (value, size) = (self.value(depth)?, hash.len());
             hash.insert(self.vm, key, value)?;
+            self.vm.check_memory()?;
             if hash.len() == size {
                 self.duplicate_key(key, start)?;
             }

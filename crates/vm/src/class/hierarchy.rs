@@ -23,7 +23,7 @@ impl Vm {
             dependents: Vec::new(),
             slot_hint: Default::default(),
         };
-        let module = Gc::new(self.heap, class, data);
+        let module = Gc::new(self.heap, class.map(Class::value), data);
         module.edit().chain.push(module);
         if let Some(superclass) = superclass {
             superclass.edit().dependents.push(module);

@@ -340,7 +340,7 @@ impl Env {
         tracer.visit(env.all_registers());
         if !cell.has(Flags::FINISHED) {
             // Its own code writes its registers with no barrier.
-            tracer.scan_again();
+            tracer.scan_again(cell);
         }
     }
 }

@@ -9,7 +9,7 @@ pub mod entry;
 pub mod env;
 pub mod frame;
 pub mod interpreter;
-pub mod interrupts;
 mod operators;
 mod ops;
+pub mod safepoints;
 mod sites;

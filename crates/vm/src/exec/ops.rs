@@ -79,6 +79,7 @@ impl Vm {
 
     /// Ends the unwinding, and returns what a handler's register gets.
     pub fn catch(&self) -> Value {
+        self.forget_unwound_frames();
         match self.unwind.take() {
             Some(Unwind::Exception(exception)) => exception,
             other => other.map(|unwind| self.hidden(unwind)).into(),

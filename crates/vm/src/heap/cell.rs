@@ -3,7 +3,7 @@
 use std::ptr::NonNull;
 
 use super::{Heap, large::LargeHeader, page::Page};
-use crate::{Class, Value};
+use crate::Value;
 
 /// How a cell is laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub enum Kind {
     Native,
     /// A [`Hash`](crate::Hash).
     Hash,
-    /// A [`Class`], which may be a module.
+    /// A [`Class`](crate::Class), which may be a module.
     Class,
     /// A [`Proc`](crate::Proc).
     Proc,
@@ -149,22 +149,6 @@ impl Cell {
         self.header().flags &= !flags;
     }
 
-    /// The class of a Ruby object, singleton or not.
-    #[inline(always)]
-    pub(crate) fn class(self) -> Class {
-        debug_assert!(self.kind() as u8 >= Kind::Array as u8);
-        // SAFETY: every cell that a value can name has its class in the second word.
-        unsafe { *self.cast::<Class>().add(1) }
-    }
-
-    /// Changes the class of a Ruby object.
-    #[inline(always)]
-    pub fn set_class(self, class: Class) {
-        // SAFETY: as in `class`.
-        unsafe { *self.cast::<Class>().add(1) = class };
-        self.note_write();
-    }
-
     /// The heap that this is in.
     #[inline(always)]
     pub(crate) fn heap(self) -> Heap {
@@ -191,6 +175,30 @@ impl Cell {
     fn remember(self) {
         self.clear(Flags::WATCHED);
         self.heap().space().remembered.push(self);
+    }
+}
+
+impl Value {
+    /// The cell, if this is on the heap.
+    #[inline(always)]
+    pub fn cell(self) -> Option<Cell> {
+        // SAFETY: a value with no tag was made from a cell.
+        if self.is_immediate() { None } else { Some(unsafe { Cell::at(self.bits() as usize) }) }
+    }
+
+    /// The cell, if this is on the heap and of that kind.
+    #[inline(always)]
+    pub(crate) fn cell_of(self, kind: Kind) -> Option<Cell> {
+        match self.cell() {
+            Some(cell) if cell.kind() == kind => Some(cell),
+            _ => None,
+        }
+    }
+
+    /// Whether this is frozen, as all immediates are.
+    #[inline]
+    pub fn is_frozen(self) -> bool {
+        self.cell().is_none_or(|cell| cell.has(Flags::FROZEN))
     }
 }
 

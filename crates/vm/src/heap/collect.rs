@@ -156,14 +156,20 @@ impl Heap {
         small.chain(space.large.cells()).filter(|cell| cell.kind() as u8 >= Kind::Array as u8).map(Cell::value)
     }
 
-    pub(crate) fn collect(self, full: bool, roots: impl FnOnce(&mut Tracer), forget_dead: impl FnOnce(&Liveness)) {
+    pub(crate) fn collect(
+        self,
+        full: bool,
+        roots: impl FnOnce(&mut Tracer),
+        scan: impl Fn(Cell, &mut Tracer),
+        forget_dead: impl FnOnce(&Liveness),
+    ) {
         let started = Instant::now();
         let (is_demanded, full) = (full, full || self.space().policy.wants_full());
         self.prepare(full);
 
         let mut tracer = Tracer::new(self, full, std::mem::take(&mut self.space().remembered));
         roots(&mut tracer);
-        tracer.drain();
+        tracer.drain(scan);
         for cell in tracer.unwatched {
             cell.note_write();
         }

@@ -3,7 +3,7 @@
 use std::{any::TypeId, hash::Hash, marker::PhantomData, ops::Deref};
 
 use super::{Buffer, Cell, Header, Heap, Kind, Liveness, Trace, Tracer};
-use crate::{Class, Value, Vm};
+use crate::Value;
 
 /// A Rust type that can be the inside of a Ruby object.
 pub trait Native: 'static {
@@ -31,7 +31,7 @@ pub(super) struct Vtable {
 #[repr(C)]
 struct Boxed<T> {
     header: Header,
-    class: Option<Class>,
+    class: Option<Value>,
     variables: Option<Buffer>,
     vtable: &'static Vtable,
     payload: T,
@@ -69,7 +69,7 @@ impl<T: Native> Gc<T> {
     };
 
     #[inline]
-    pub(crate) fn new(heap: Heap, class: Option<Class>, payload: T) -> Gc<T> {
+    pub(crate) fn new(heap: Heap, class: Option<Value>, payload: T) -> Gc<T> {
         const { assert!(align_of::<T>() <= 8, "cells are aligned to eight bytes: box the value") };
         const { assert!(size_of::<Boxed<T>>() <= super::LARGEST_CELL, "objects live in pages: box the value") };
         let cell = heap.allocate(size_of::<Boxed<T>>(), Header::of(T::KIND));
@@ -114,20 +114,6 @@ impl<T> Gc<T> {
     pub(crate) fn placeholder() -> Gc<T> {
         // SAFETY: it is overwritten before use.
         Gc(unsafe { Cell::at(8) }, PhantomData)
-    }
-}
-
-impl Vm {
-    /// A new instance of `class` that holds `payload`.
-    #[inline]
-    pub fn wrap<T: Native>(&self, class: Class, payload: T) -> Gc<T> {
-        Gc::new(self.heap, Some(class), payload)
-    }
-
-    /// A new object for the runtime's own use, which programs never see.
-    #[inline]
-    pub fn hidden<T: Native>(&self, payload: T) -> Gc<T> {
-        self.wrap(self.classes.internal, payload)
     }
 }
 

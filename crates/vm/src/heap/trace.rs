@@ -1,7 +1,7 @@
 //! Marking: finding every cell that can still be reached.
 
-use super::{Buffer, Cell, Flags, Heap, Kind, gc::vtable, large::LargeHeader, page::Page};
-use crate::{Array, Env, Str, Value, object::variables};
+use super::{Buffer, Cell, Flags, Heap, gc::vtable, large::LargeHeader, page::Page};
+use crate::{Symbol, Value};
 
 /// Something that holds values.
 pub trait Trace {
@@ -53,7 +53,7 @@ impl Tracer {
 
     /// Marks the symbol with this number, if there is one.
     #[inline]
-    pub(crate) fn mark_symbol(&mut self, number: u32) {
+    fn mark_symbol(&mut self, number: u32) {
         // SAFETY: what `follow_symbols` was promised.
         self.visit(&unsafe { &*self.symbols }.get(number as usize).copied().flatten());
     }
@@ -82,12 +82,12 @@ impl Tracer {
     /// Asks that the object being traced be told of the dead, after this and every later collection.
     pub fn holds_weakly(&mut self) {
         self.weak.extend(self.current);
-        self.scan_again();
+        self.unwatched.extend(self.current);
     }
 
-    /// Has the cell being traced scanned by the next collection too, written or not.
-    pub(crate) fn scan_again(&mut self) {
-        self.unwatched.extend(self.current);
+    /// Has a cell scanned by the next collection too, written or not.
+    pub(crate) fn scan_again(&mut self, cell: Cell) {
+        self.unwatched.push(cell);
     }
 
     #[inline(always)]
@@ -137,18 +137,26 @@ impl Tracer {
         }
     }
 
-    /// Marks all that can be reached from what is marked.
-    pub(super) fn drain(&mut self) {
-        self.drain_pending();
+    /// Visits the Rust value in a cell that `Gc::new` made.
+    #[inline(always)]
+    pub(crate) fn visit_payload(&mut self, cell: Cell) {
+        self.current = Some(cell);
+        // SAFETY: the vtable is this cell's.
+        unsafe { (vtable(cell).trace)(cell, self) };
+    }
+
+    /// Marks all that can be reached from what is marked. `scan` visits what one cell holds.
+    pub(super) fn drain(&mut self, scan: impl Fn(Cell, &mut Tracer)) {
+        self.drain_pending(&scan);
         while let Some(elements) = self.postponed.pop() {
             // SAFETY: nothing in the heap changes or is freed while it is traced.
             self.visit_elements(unsafe { &*elements });
-            self.drain_pending();
+            self.drain_pending(&scan);
         }
     }
 
     /// Scans until nothing is pending. Each cell waits in a short queue while the processor fetches it.
-    fn drain_pending(&mut self) {
+    fn drain_pending(&mut self, scan: &impl Fn(Cell, &mut Tracer)) {
         let (mut queue, mut waiting) = ([None; 8], 0);
         for turn in (0..queue.len()).cycle() {
             let next = self.pending.pop().inspect(|cell| prefetch(cell.address()));
@@ -158,34 +166,9 @@ impl Tracer {
             }
             if let Some(cell) = std::mem::replace(&mut queue[turn], next) {
                 waiting -= 1;
-                self.scan(cell);
+                cell.set(Flags::WATCHED);
+                scan(cell, self);
             }
-        }
-    }
-
-    #[inline(always)]
-    fn scan(&mut self, cell: Cell) {
-        cell.set(Flags::WATCHED);
-        match cell.kind() {
-            Kind::Buffer | Kind::StackEnv => return,
-            Kind::Env => {
-                self.current = Some(cell);
-                return Env::trace_contents(cell, self);
-            }
-            Kind::Array => Array::trace_contents(cell, self),
-            Kind::String => Str::trace_contents(cell, self),
-            Kind::Float => {}
-            Kind::Object => variables::trace(cell, self),
-            Kind::Native | Kind::Hash | Kind::Class | Kind::Proc | Kind::Range | Kind::Bignum => {
-                self.current = Some(cell);
-                variables::trace(cell, self);
-                // SAFETY: the vtable is this cell's.
-                unsafe { (vtable(cell).trace)(cell, self) };
-            }
-        }
-        self.visit(&cell.class());
-        if cell.has(Flags::SIDE_VARIABLES) {
-            self.visit(&self.heap.space().side_variables.get(&cell).copied());
         }
     }
 }
@@ -233,6 +216,13 @@ impl Trace for Value {
         } else if let Some(symbol) = self.as_symbol() {
             symbol.trace(tracer);
         }
+    }
+}
+
+impl Trace for Symbol {
+    #[inline]
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.mark_symbol(self.0);
     }
 }
 

@@ -4,6 +4,7 @@ pub mod array;
 mod characters;
 pub mod encoding;
 pub mod hash;
+pub mod kinds;
 pub mod number;
 pub mod procs;
 pub mod range;

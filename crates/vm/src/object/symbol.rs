@@ -14,13 +14,7 @@ use std::{
 use hashbrown::HashTable;
 use rustc_hash::FxHashSet;
 
-use crate::{Encoding, Liveness, Str, Trace, Tracer, Value, Vm, heap::Buffer};
-
-/// A Ruby symbol. As with a [`Value`], whatever holds one across a collection is on the stack or traces it. One that
-/// was named by a string constant lives as long as its VM.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[repr(transparent)]
-pub struct Symbol(pub(crate) u32);
+use crate::{Encoding, Liveness, Str, Symbol, Tracer, Value, Vm, heap::Buffer};
 
 /// What the VM knows of a name.
 #[derive(Default)]
@@ -170,13 +164,6 @@ impl Symbols {
             }
             free.len() > were_free
         })
-    }
-}
-
-impl Trace for Symbol {
-    #[inline]
-    fn trace(&self, tracer: &mut Tracer) {
-        tracer.mark_symbol(self.0);
     }
 }
 

@@ -145,10 +145,7 @@ impl Formatter<'_> {
             self.offset = start;
             self.next_argument()?
         };
-        let number = self.vm.to_i64(value)?;
-        let side = if number < 0 { "small" } else { "big" };
-        i32::try_from(number)
-            .map_err(|_| self.vm.range_error(format!("integer {number} too {side} to convert to 'int'")))
+        crate::support::to_i32(self.vm, value)
     }
 
     /// Reads and carries out what follows a `%`.

@@ -47,12 +47,8 @@ impl Encoding {
     pub const UTF_32LE: Encoding = Encoding(6);
     /// The dummy for UTF-16 with a byte order mark.
     pub const UTF_16: Encoding = Encoding(7);
-    /// The dummy for UTF-32 with a byte order mark.
-    pub const UTF_32: Encoding = Encoding(8);
     /// What a regexp's `e` flag means.
     pub const EUC_JP: Encoding = Encoding(10);
-    /// What a regexp's `s` flag means.
-    pub const WINDOWS_31J: Encoding = Encoding(11);
     /// Latin-1.
     pub const ISO_8859_1: Encoding = Encoding(22);
 }
