@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::{Deserialize, Serialize};
@@ -42,7 +42,7 @@ pub struct Target {
 pub struct Job {
     pub target: String,
     pub seed: u64,
-    /// It stops after this many inputs, or this much time.
+    /// It stops after this many inputs, or this much CPU time.
     pub until: (u64, Duration),
     /// A saved [`Progress`], whose input is the only one to try.
     pub replay: Option<PathBuf>,
@@ -95,12 +95,12 @@ pub fn work(Target { seeds, mutation, mut check }: Target, job: &Job) {
         limit(Resource::As, MOST_ADDRESSES);
     }
     let replayed = job.replay.as_ref().map(|path| postcard::from_bytes::<Progress>(&fs::read(path).unwrap()).unwrap());
-    let (record, start, mut random) = (File::create(job.progress_path()).unwrap(), Instant::now(), Random(job.seed));
+    let (record, mut random) = (File::create(job.progress_path()).unwrap(), Random(job.seed));
     let (mut progress, mut reasons) = (Progress::default(), HashSet::new());
     let (mut accepted, mut refused) = (Vec::new(), Vec::new());
     let save = |progress: &Progress| record.write_all_at(&postcard::to_stdvec(progress).unwrap(), 0).unwrap();
 
-    while progress.inputs < job.until.0 && start.elapsed() < job.until.1 {
+    while progress.inputs < job.until.0 && progress.cpu < job.until.1 {
         let families = [&seeds, &seeds, &accepted, &accepted, &refused];
         let family = Some(*random.pick(&families)).filter(|family| !family.is_empty()).unwrap_or(&seeds);
         progress.input = match &replayed {

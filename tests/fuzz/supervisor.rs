@@ -32,9 +32,9 @@ pub fn run(target: &str, count: u64) -> Result<(), Failed> {
     let (start, mut seed) = (Instant::now(), number("FUZZ_SEED")?.unwrap_or(1));
     let (mut total, mut known, mut faults) = (Progress::default(), HashSet::new(), String::new());
 
-    while total.inputs < count && start.elapsed() < time {
+    while total.inputs < count && total.cpu < time {
         let folder = tempfile::tempdir()?;
-        let until = (count - total.inputs, time.saturating_sub(start.elapsed()));
+        let until = (count - total.inputs, time.saturating_sub(total.cpu));
         let job = Job { target: target.into(), seed, until, replay: replay.clone(), folder: folder.path().into() };
         let output = Command::new(env::current_exe()?)
             .env(JOB, serde_json::to_string(&job)?)

@@ -3,12 +3,14 @@
 //! The engine is Ferroni, a port of Oniguruma. [`syntax`] turns Ruby's dialect into the engine's, [`program`] compiles
 //! and caches it, and [`search`] runs it over a string in any encoding.
 
+mod backtracking;
 mod find;
 pub mod index;
 pub mod last_match;
 mod literal;
 pub mod match_data;
 pub mod matching;
+mod memoized;
 pub mod option;
 mod program;
 pub mod search;

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 use super::{
     literal::literal,
     option,
-    syntax::{Alphabet, Translation, stand_in, translate},
+    syntax::{Alphabet, stand_in, translate},
 };
 use crate::{encoding, prelude::*};
 
@@ -65,17 +65,18 @@ impl Native for Cache {
     const NAME: &'static str = "compiled patterns";
 }
 
-fn build(translation: &Translation, options: u32, alphabet: Alphabet) -> std::result::Result<Box<Engine>, String> {
+/// Compiles a pattern in the engine's dialect.
+pub fn build(pattern: &[u8], options: u32, alphabet: Alphabet) -> std::result::Result<Engine, String> {
     let mut flags =
         onig::ONIG_OPTION_WORD_IS_ASCII | onig::ONIG_OPTION_DIGIT_IS_ASCII | onig::ONIG_OPTION_SPACE_IS_ASCII;
     flags.set(onig::ONIG_OPTION_IGNORECASE, options & option::IGNORE_CASE != 0);
     flags.set(onig::ONIG_OPTION_EXTEND, options & option::EXTENDED != 0);
     flags.set(onig::ONIG_OPTION_MULTILINE, options & option::MULTILINE != 0);
     let engine = match alphabet {
-        Alphabet::Bytes => onig_new(&translation.pattern, flags, &ONIG_ENCODING_ASCII, &SYNTAX),
-        Alphabet::Unicode => onig_new(&translation.pattern, flags, &ONIG_ENCODING_UTF8, &SYNTAX),
+        Alphabet::Bytes => onig_new(pattern, flags, &ONIG_ENCODING_ASCII, &SYNTAX),
+        Alphabet::Unicode => onig_new(pattern, flags, &ONIG_ENCODING_UTF8, &SYNTAX),
     };
-    engine.map(Box::new).map_err(|error| match error {
+    engine.map_err(|error| match error {
         RegexError::Syntax { message, .. } | RegexError::Encoding { message, .. } => message,
         other => other.to_string(),
     })
@@ -128,8 +129,10 @@ impl Program {
         let (refers_back, is_plain) = (plain.refers_back, plain.encoding.is_none() && !plain.has_property);
         let usual_alphabet = if is_plain || encoding == Encoding::BINARY { Alphabet::Bytes } else { Alphabet::Unicode };
         let engine = match usual_alphabet {
-            Alphabet::Bytes => build(&plain, options, usual_alphabet)?,
-            Alphabet::Unicode => build(&translate(&text.0, text.1, options, usual_alphabet)?, options, usual_alphabet)?,
+            Alphabet::Bytes => build(&plain.pattern, options, usual_alphabet)?,
+            Alphabet::Unicode => {
+                build(&translate(&text.0, text.1, options, usual_alphabet)?.pattern, options, usual_alphabet)?
+            }
         };
         let mut names = Vec::new();
         onig_foreach_name(&engine, |name, numbers| {
@@ -138,7 +141,7 @@ impl Program {
         });
         names.sort_by_key(|group| group.numbers.first().copied());
         let mut engines = <[OnceCell<_>; 2]>::default();
-        engines[usual_alphabet as usize] = engine.into();
+        engines[usual_alphabet as usize] = Box::new(engine).into();
         Ok(Program {
             source: text,
             encoding,
@@ -157,6 +160,11 @@ impl Program {
         self.options & option::FIXED_ENCODING != 0
     }
 
+    /// The source in the engine's dialect.
+    pub fn pattern(&self, alphabet: Alphabet) -> std::result::Result<Vec<u8>, String> {
+        Ok(translate(&self.source.0, self.source.1, self.options, alphabet)?.pattern)
+    }
+
     #[inline]
     pub fn engine(&self, vm: &Vm, alphabet: Alphabet) -> Result<&Engine> {
         let slot = &self.engines[alphabet as usize];
@@ -164,11 +172,11 @@ impl Program {
             return Ok(engine);
         }
         let ((source, encoding), options) = (&self.source, self.options);
-        let engine = translate(source, *encoding, options, alphabet)
-            .map_err(String::from)
-            .and_then(|translation| build(&translation, options, alphabet))
+        let engine = self
+            .pattern(alphabet)
+            .and_then(|pattern| build(&pattern, options, alphabet))
             .map_err(|why| refuse(vm, &why, vm.string_in(source, *encoding), options))?;
-        Ok(slot.get_or_init(|| engine))
+        Ok(slot.get_or_init(|| Box::new(engine)))
     }
 
     /// A group's name, in the regexp's encoding.

@@ -130,11 +130,12 @@ pub enum Direction {
 pub struct Matcher<'a> {
     /// Keeps the program alive.
     regexp: Regexp,
-    program: &'a Program,
+    pub(super) program: &'a Program,
+    pub(super) alphabet: Alphabet,
     engine: &'a Engine,
-    subject: Str,
+    pub(super) subject: Str,
     transcoded: Option<Box<Transcoded>>,
-    timeout: Option<Duration>,
+    pub(super) timeout: Option<Duration>,
 }
 
 fn check_encodings(vm: &Vm, program: &Program, subject: Str) -> Result<()> {
@@ -172,7 +173,7 @@ impl<'a> Matcher<'a> {
             }
         };
         let timeout = regexp.timeout.or_else(|| vm.state::<DefaultTimeout>().0);
-        Ok(Matcher { regexp, program, engine: program.engine(vm, alphabet)?, subject, transcoded, timeout })
+        Ok(Matcher { regexp, program, alphabet, engine: program.engine(vm, alphabet)?, subject, transcoded, timeout })
     }
 
     /// Runs the engine. The region is filled in if there is one.
@@ -195,19 +196,17 @@ impl<'a> Matcher<'a> {
         let limits = (self.timeout.is_some() || vm.limits().is_some()).then(|| self.limits(vm));
         let mut status = self.attempt(text, from, direction, region, limits.as_ref());
         if status == onig::ONIGERR_RETRY_LIMIT_IN_MATCH_OVER {
-            status = self.persist(vm, text.to_vec(), from, direction, region)?;
+            status = self.persist(vm, text, from, direction, region)?;
         }
         match status {
             onig::ONIGERR_RETRY_LIMIT_IN_SEARCH_OVER => Err(vm.exhaust()),
             onig::ONIG_MISMATCH.. => Ok(status >= 0),
-            onig::ONIGERR_TIME_LIMIT_OVER => {
-                Err(vm.error(vm.builtin_module("Regexp::TimeoutError"), "regexp match timeout"))
-            }
+            onig::ONIGERR_TIME_LIMIT_OVER => Err(super::backtracking::timed_out(vm)),
             _ => Err(vm.error(vm.classes.regexp_error, ferroni::regerror::onig_error_code_to_str(status, None))),
         }
     }
 
-    fn limits(&self, vm: &Vm) -> regexec::OnigMatchParam {
+    pub(super) fn limits(&self, vm: &Vm) -> regexec::OnigMatchParam {
         let mut limits = regexec::onig_new_match_param();
         limits.time_limit = self.timeout.map_or(0, |timeout| (timeout.as_millis() as u64).max(1));
         // In a limited VM, a search may backtrack as many times as there are steps left.
@@ -216,7 +215,7 @@ impl<'a> Matcher<'a> {
     }
 
     #[inline(always)]
-    fn attempt(
+    pub(super) fn attempt(
         &self,
         text: &[u8],
         from: usize,
@@ -234,34 +233,6 @@ impl<'a> Matcher<'a> {
             (_, Some(it)) => regexec::onig_search_with_param(engine, text, end, from, limit, empty, flags, it),
         };
         status
-    }
-
-    /// The engine cannot be interrupted. So a match that backtracks for long is started over with twice the allowance,
-    /// again and again, and signals and other threads are served in between.
-    #[cold]
-    fn persist(
-        &self,
-        vm: &Vm,
-        text: Vec<u8>,
-        from: usize,
-        direction: Direction,
-        region: &mut Option<OnigRegion>,
-    ) -> Result<i32> {
-        let (mut limits, original, started) = (self.limits(vm), self.subject.copy(vm), std::time::Instant::now());
-        loop {
-            vm.safepoint()?;
-            if !self.subject.equals(original) {
-                return Err(vm.runtime_error("string modified"));
-            }
-            if let Some(timeout) = self.timeout {
-                limits.time_limit = (timeout.saturating_sub(started.elapsed()).as_millis() as u64).max(1);
-            }
-            limits.retry_limit_in_match = limits.retry_limit_in_match.saturating_mul(2);
-            match self.attempt(&text, from, direction, region, Some(&limits)) {
-                onig::ONIGERR_RETRY_LIMIT_IN_MATCH_OVER => {}
-                status => return Ok(status),
-            }
-        }
     }
 
     /// The text that the engine sees, and an offset in it.
