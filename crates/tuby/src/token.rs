@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Error, Result};
+use crate::{Error, MAX_DEPTH, Result};
 
 /// Longer ones come first.
 const SIGNS: [&str; 21] =
@@ -37,9 +37,10 @@ impl Token<'_> {
 
 /// The tokens of a source. The last is always [`Kind::End`].
 pub fn scan(source: &str) -> Result<Vec<Token<'_>>> {
-    let (mut tokens, mut line, mut column) = (Vec::new(), 1i32, 1);
+    let (mut tokens, mut line, mut column, mut depth) = (Vec::new(), 1i32, 1, 0usize);
     let mut rest = source.strip_prefix('\u{feff}').unwrap_or(source);
-    while let Some(first) = rest.chars().next() {
+    // The parser refuses deep nesting before it comes to the end of so many tokens.
+    while let Some(first) = rest.chars().next().filter(|_| depth <= 2 * MAX_DEPTH) {
         let start = source.len() - rest.len();
         let (kind, length) = match first {
             '\n' => (Some(Kind::Newline), 1),
@@ -61,6 +62,7 @@ pub fn scan(source: &str) -> Result<Vec<Token<'_>>> {
         };
         let text;
         (text, rest) = rest.split_at(length);
+        depth = (depth + usize::from(matches!(text, "(" | "{"))).saturating_sub(usize::from(matches!(text, ")" | "}")));
         tokens.extend(kind.map(|kind| Token { kind, text, start, line, column }));
         for character in text.chars() {
             (line, column) = if character == '\n' { (line.saturating_add(1), 1) } else { (line, column + 1) };

@@ -168,7 +168,7 @@ fn zip(vm: &Vm, this: Array, others: Args, block: Block) -> Result<Option<Array>
             None => enumerable::leading(vm, enumerable::check_iterable(vm, other)?, this.len())?,
         });
     }
-    let rows = (!block.is_given()).then(|| vm.array_with_capacity(this.len()));
+    let rows = if block.is_given() { None } else { Some(vm.array_with_capacity(check_length(vm, this.len())?)) };
     for (index, _) in this.iter().enumerate() {
         vm.check_memory()?;
         let row = vm.array_with_capacity(columns.len());

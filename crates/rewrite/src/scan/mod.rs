@@ -25,6 +25,9 @@ pub(crate) use words::is_keyword;
 use crate::limits::MAX_NESTING;
 use literals::Literal;
 
+/// No parser takes code this deep, so the rest is not worth the memory.
+const HOPELESS_NESTING: usize = 100 * MAX_NESTING;
+
 /// What a scan found. Each list is in the order of the text.
 #[derive(Debug, Default)]
 pub(crate) struct Scan {
@@ -269,6 +272,10 @@ impl Scanner<'_> {
     fn run(&mut self) {
         self.start_line();
         while self.at < self.bytes.len() {
+            if self.outer.len() > HOPELESS_NESTING {
+                self.found.too_deep.get_or_insert(self.at - 1);
+                return;
+            }
             match self.frame.nest {
                 Nest::Literal(literal) => self.literal(literal),
                 _ => self.code(),
