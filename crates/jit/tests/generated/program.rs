@@ -155,8 +155,9 @@ impl Generator {
         let (code, result): (String, _) = ((0..statements).map(|_| part("S", 3)).collect(), part("N", 2));
         let whole = format!("{code}{result}");
         let (start, end) = (self.around(&whole, "start", parameters), self.around(&whole, "end", &[]));
-        // The sum gives even the plainest program a guard.
-        (start.join("\n") + "\n", format!("{code}result = {result}\nseen = [result, turn + 1, {}]\n", end.join(", ")))
+        // The sum gives a guard even to a program that leaves at once.
+        let code = format!("note(turn + 1)\n{code}");
+        (start.join("\n") + "\n", format!("{code}result = {result}\nseen = [result, {}]\n", end.join(", ")))
     }
 
     /// The methods that the turns run.
