@@ -44,3 +44,7 @@ Marshal.dump([[[1]]], 2) # raises: ArgumentError: exceed depth limit
 Marshal.load("\x04\bo:\x09Gone\x00") # raises: ArgumentError: undefined class/module Gone
 whole = Marshal.dump([Point.new("a", 1.5), { a: 2**70 }])
 p((0...whole.size).map { |size| Marshal.load(whole[0, size]) rescue $!.class }.uniq) # prints: [ArgumentError]
+
+# Hashes that share a key still do after a round trip.
+shared = "key".dup.freeze
+p Marshal.load(Marshal.dump([{ shared => 1 }, { shared => 2 }])).map { it.keys.first }.inject(:equal?) # prints: true

@@ -81,7 +81,8 @@ pub fn select<'a>(vm: &Vm, all: &'a [Location], args: &[Value], first: i64) -> R
 }
 
 fn callers(vm: &Vm, args: &[Value], present: fn(&Vm, &[Location]) -> Array) -> Result<Option<Array>> {
-    let stack = vm.backtrace();
+    let count = |index: usize| usize::try_from(args.get(index)?.as_fixnum()?).ok();
+    let stack = vm.backtrace_top(count(0).zip(count(1)).map_or(usize::MAX, |(start, length)| 1 + start + length));
     let chosen = select(vm, stack.0.get(1..).unwrap_or_default(), args, 1)?.map(|chosen| present(vm, chosen));
     // The locations are not in the heap, so they do not keep their owner alive.
     std::hint::black_box(stack);

@@ -69,7 +69,7 @@ impl Report<'_> {
     /// Where an exception that has no backtrace is said to be from.
     fn present_place(&self) -> Result<Str> {
         let vm = self.vm;
-        match vm.backtrace().0.first() {
+        match vm.backtrace_top(1).0.first() {
             Some(location) => {
                 Ok(vm.string(format!("{}:{}:in '{}'", location.path(), location.line, location.base_label(vm))))
             }

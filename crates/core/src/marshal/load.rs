@@ -314,8 +314,11 @@ impl<'a> Loader<'a> {
         hash.edit().by_identity = prefix.by_identity;
         self.register(hash);
         for _ in 0..self.count()? {
-            let (key, value) = (self.value()?, self.value()?);
-            hash.insert(self.vm, key, value)?;
+            let (vm, key, value) = (self.vm, self.value()?, self.value()?);
+            // A key would be copied anyway, and hashes that shared one before share it again.
+            let is_copied = !prefix.by_identity && !key.is_frozen() && vm.class_of(key) == vm.classes.string;
+            let text = key.as_string().filter(|_| is_copied);
+            hash.insert(vm, text.map_or(key, |text| vm.unique_string(text.bytes(), text.encoding()).value()), value)?;
         }
         if tag == tag::HASH_WITH_DEFAULT {
             let default = self.value()?;

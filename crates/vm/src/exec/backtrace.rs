@@ -106,9 +106,9 @@ impl Native for MainSource {
 }
 
 /// A frame as the interpreter would have it: code and a line, or just a builtin.
-type Activation = (Option<(Code, i32)>, Option<Method>);
+pub(super) type Activation = (Option<(Code, i32)>, Option<Method>);
 
-fn activations<'a>(frames: impl Iterator<Item = &'a Frame>) -> impl Iterator<Item = Activation> {
+pub(super) fn activations<'a>(frames: impl Iterator<Item = &'a Frame>) -> impl Iterator<Item = Activation> {
     let at = |code: Code, pc: usize| Some((code, code.linked().function.lines[pc]));
     frames.flat_map(move |frame| {
         let (own, inlined): (_, &[_]) = match frame.place() {
@@ -134,22 +134,25 @@ impl Vm {
 
     /// The running stack.
     pub fn backtrace(&self) -> Gc<Backtrace> {
-        self.backtrace_from(self.frames(), None)
+        self.backtrace_top(usize::MAX)
+    }
+
+    /// At least this many of the running stack's innermost locations, if it has them.
+    pub fn backtrace_top(&self, wanted: usize) -> Gc<Backtrace> {
+        self.backtrace_from(activations(self.frames()), wanted)
     }
 
     /// The running stack, under a function that is about to start.
     pub(crate) fn backtrace_entering(&self, code: Code, method: Option<Method>) -> Gc<Backtrace> {
-        self.backtrace_from(self.frames(), Some((Some((code, code.linked().function.line)), method)))
+        let top = (Some((code, code.linked().function.line)), method);
+        self.backtrace_from([top].into_iter().chain(activations(self.frames())), usize::MAX)
     }
 
-    pub(crate) fn backtrace_from<'a>(
-        &self,
-        frames: impl Iterator<Item = &'a Frame>,
-        top: Option<Activation>,
-    ) -> Gc<Backtrace> {
+    pub(super) fn backtrace_from(&self, activations: impl Iterator<Item = Activation>, wanted: usize) -> Gc<Backtrace> {
         let (mut locations, mut builtins) = (Vec::new(), Vec::new());
-        for (place, method) in top.into_iter().chain(activations(frames)) {
+        for (place, method) in activations {
             match place {
+                _ if locations.len() >= wanted => break,
                 Some((caller, line)) if !caller.source.is_core => {
                     locations.extend(builtins.drain(..).map(|method| Location {
                         caller,

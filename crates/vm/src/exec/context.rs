@@ -217,10 +217,8 @@ impl Vm {
             return self.backtrace();
         }
         // SAFETY: a suspended stack stays as it is.
-        self.backtrace_from(
-            unsafe { Frame::chain(if context.top == 0 { std::ptr::null() } else { context.frame }) },
-            None,
-        )
+        let frames = unsafe { Frame::chain(if context.top == 0 { std::ptr::null() } else { context.frame }) };
+        self.backtrace_from(super::backtrace::activations(frames), usize::MAX)
     }
 
     pub(crate) fn trace_running_context(&self, top: usize, tracer: &mut Tracer) {
