@@ -37,8 +37,14 @@ impl Scanner<'_> {
             self.locals.insert((self.frame.scope, word));
         }
         self.at = end + usize::from(is_label);
+        // Ruby lets a name take no arguments straight after a local, even one that turns out to be a call.
+        let follows_local = self.state == State::Argument && self.last_word != b"it" && self.after_local();
         self.last_word = word;
-        self.state = if is_label { State::MaybeOperand } else { State::Argument };
+        self.state = match (is_label, follows_local) {
+            (true, _) => State::MaybeOperand,
+            (_, true) => State::Operator,
+            _ => State::Argument,
+        };
     }
 
     fn starts_value(&self, at: usize) -> bool {
