@@ -84,6 +84,9 @@ else
   again = begin
     Marshal.dump(Marshal.load(bytes, freeze:))
   rescue StandardError => e
+    # CRuby too cannot load its dump of a `/…/xn` that has a high byte in a comment.
+    return ["refused", e.message] if e.message.start_with?("/.../n has")
+
     return ["a dumped value does not load: #{e.class}", e.message, bytes.inspect]
   end
   again == bytes ? [] : ["a round trip changed the value", bytes.inspect, again.inspect]

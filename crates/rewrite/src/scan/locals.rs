@@ -32,17 +32,20 @@ impl Scanner<'_> {
         }
     }
 
-    /// Makes locals of the names before an assignment's operator: `a`, or `a, (b, *c)`.
+    /// Makes locals of the names before an assignment's operator: `a`, or `a, (b, *c), @d`.
     pub(super) fn bind_targets(&mut self) {
         let trailing = |bytes: &[u8], test: &dyn Fn(u8) -> bool| bytes.iter().rev().take_while(|&&it| test(it)).count();
         let mut before = &self.bytes[..self.token_end];
         loop {
             before = &before[..before.len() - trailing(before, &|byte| b"), ".contains(&byte))];
-            let start = before.len() - trailing(before, &is_word);
-            if start == before.len() || matches!(before[..start].last(), Some(b'.' | b'@' | b'$' | b':')) {
+            let start = before.len() - trailing(before, &|byte| is_word(byte) || b".:@$".contains(&byte));
+            if before[start..].iter().all(|&byte| is_word(byte)) && start < before.len() {
+                self.locals.insert((self.frame.scope, &before[start..]));
+            }
+            // Among arguments, a comma does not join targets.
+            if self.frame.is_list || self.frame.has_arguments {
                 return;
             }
-            self.locals.insert((self.frame.scope, &before[start..]));
             let gap = trailing(&before[..start], &|byte| b" *(".contains(&byte));
             let Some(rest) = before[..start - gap].strip_suffix(b",") else { return };
             before = rest;
