@@ -241,7 +241,7 @@ impl Scanner<'_> {
         let Role::Heredoc { index, word, indented, resume, .. } = role else { return false };
         let body = &mut self.found.heredocs[index].body;
         body.start = body.start.min(self.at);
-        let from = if indented { self.skip_blanks(self.at) } else { self.at };
+        let from = self.skip_while(self.at, |byte| indented && byte != b'\n' && crate::names::is_space(byte));
         let Some(rest) = self.bytes[from..].strip_prefix(&self.bytes[word.0..word.1]) else { return false };
         if !matches!(rest, [] | [b'\n', ..] | [b'\r', b'\n', ..]) {
             return false;

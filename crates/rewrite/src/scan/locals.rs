@@ -6,9 +6,9 @@ use super::{Binding, Scanner, State, is_keyword};
 use crate::names::is_word;
 
 impl Scanner<'_> {
+    /// `it` does not count, even in a block: RSpec's takes arguments.
     pub(super) fn after_local(&self) -> bool {
-        matches!(self.last_word, b"it" | [b'_', b'1'..=b'9'])
-            || self.locals.contains(&(self.frame.scope, self.last_word))
+        matches!(self.last_word, [b'_', b'1'..=b'9']) || self.locals.contains(&(self.frame.scope, self.last_word))
     }
 
     /// Whether the token here is the first argument of a call that has no parentheses, or of a word such as `return`.

@@ -38,7 +38,7 @@ impl Scanner<'_> {
         }
         self.at = end + usize::from(is_label);
         // Ruby lets a name take no arguments straight after a local, even one that turns out to be a call.
-        let follows_local = self.state == State::Argument && self.last_word != b"it" && self.after_local();
+        let follows_local = self.state == State::Argument && self.after_local();
         self.last_word = word;
         self.state = match (is_label, follows_local) {
             (true, _) => State::MaybeOperand,
